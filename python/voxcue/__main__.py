@@ -1,0 +1,5 @@
+import sys
+
+from voxcue.cli import main
+
+sys.exit(main())

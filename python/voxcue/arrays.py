@@ -1,0 +1,59 @@
+"""Where the heavy numerics run, and how trained arrays are stored.
+
+Code that calls `namespace` on what `to_device` returns runs on NumPy or PyTorch from one source.
+"""
+
+import os
+from collections.abc import Mapping
+from pathlib import Path
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array = NDArray[Any]
+Arrays = Mapping[str, Array]
+DeviceArray = Any  # a NumPy array or a PyTorch tensor
+
+DEVICES = ("cpu", "cuda", "torch-cpu")
+
+
+def device() -> str:
+    return os.environ.get("VOXCUE_DEVICE", "cpu")
+
+
+def to_device(array: Array) -> DeviceArray:
+    if device() == "cpu":
+        return array
+    import torch
+
+    return torch.tensor(array, device=device().removeprefix("torch-"))
+
+
+def to_numpy(array: DeviceArray) -> Array:
+    return np.asarray(array if isinstance(array, np.ndarray | np.generic) else array.cpu())
+
+
+def namespace(array: DeviceArray) -> ModuleType:
+    """The array API's functions for `array`."""
+    if isinstance(array, np.ndarray):
+        return np
+    from array_api_compat import array_namespace
+
+    library: ModuleType = array_namespace(array)
+    return library
+
+
+def save_arrays(folder: Path, arrays: Arrays) -> None:
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, array in arrays.items():
+        np.save(folder / f"{name}.npy", array, allow_pickle=False)
+
+
+def load_arrays(folder: Path) -> dict[str, Array]:
+    """Map a folder's arrays into memory, so that only what is used gets read."""
+    return {
+        path.stem: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
+        for path in sorted(folder.glob("*.npy"))
+    }

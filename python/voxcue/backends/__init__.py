@@ -1,0 +1,1 @@
+"""What turns representations into scores."""

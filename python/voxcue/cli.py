@@ -1,0 +1,57 @@
+"""The `voxcue` program. It imports only the command that is asked for, to start quickly."""
+
+import argparse
+import logging
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+from voxcue import __version__
+from voxcue.errors import VoxcueError
+
+COMMANDS = {
+    "run": "run the recipe (run.sh) from anywhere",
+    "check": "validate a data directory, table or folder, and name every problem",
+    "score": "score a trial list with a model pack",
+    "compare": "give the likelihood ratio that two recordings share a speaker",
+    "classify": "tell a label (nativeness, language, ...) with a model pack",
+    "fuse": "combine and calibrate anyone's score files",
+    "eval": "measure a score file against a key",
+    "step": "run one of the programs behind the recipe's stages",
+}
+
+
+def main(argv: list[str] | None = None) -> int:
+    words = sys.argv[1:] if argv is None else argv
+    parser = _top_parser()
+    name = parser.parse_args(words[:1]).command
+    module, program, rest = f"voxcue.commands.{name}", f"voxcue {name}", words[1:]
+    if name == "step":
+        step = rest.pop(0) if rest else ""
+        module, program = f"voxcue.steps.{step.replace('-', '_')}", f"voxcue step {step}"
+        if not step.replace("-", "_").isidentifier() or find_spec(module) is None:
+            parser.error(f"no step is named '{step}': docs/stages.md lists them")
+
+    logging.basicConfig(format="%(message)s")
+    logging.getLogger("voxcue").setLevel(logging.INFO)
+    try:
+        command = import_module(module)
+        parser = argparse.ArgumentParser(prog=program, description=command.__doc__)
+        command.add_arguments(parser)
+        return int(command.run(parser.parse_args(rest)) or 0)
+    except (VoxcueError, OSError) as error:
+        print(f"{program}: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        return 130
+
+
+def _top_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="voxcue",
+        epilog="commands:\n" + "\n".join(f"  {name:10}{text}" for name, text in COMMANDS.items()),
+        formatter_class=argparse.RawDescriptionHelpFormatter,
+    )
+    parser.add_argument("--version", action="version", version=f"voxcue {__version__}")
+    parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
+    return parser

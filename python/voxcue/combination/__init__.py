@@ -1,0 +1,1 @@
+"""What turns several systems' scores into one calibrated score."""

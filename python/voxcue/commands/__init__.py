@@ -1,0 +1,1 @@
+"""One module per `voxcue` command, each with `add_arguments` and `run`."""

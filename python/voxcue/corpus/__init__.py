@@ -1,0 +1,1 @@
+"""What users bring: audio, data directories, tables, trial lists and score files."""

@@ -1,0 +1,93 @@
+"""The contract of the one pipeline.
+
+A stream is a named value per recording, made by an extractor from the audio or from other streams.
+The recipe runs extractors as job arrays and stores what they yield; a model pack runs the same
+extractors in memory.
+"""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, Concatenate, NewType, ParamSpec, Protocol, TypeVar
+
+from voxcue.arrays import Array, load_arrays
+from voxcue.corpus.recording import Recording
+from voxcue.kaldi.archives import Table
+
+Stream = NewType("Stream", str)
+"""A setting that names an input: `name`, or `name.part` of an extractor with several outputs.
+
+An empty name is no input. A recording reaches an extractor only if it has every input.
+"""
+
+OptionalStream = NewType("OptionalStream", str)
+"""An input that a recording may lack."""
+
+ModelOf = NewType("ModelOf", str)
+"""A setting that names a stream whose trained model is used, but not its values."""
+
+External = NewType("External", str)
+"""A setting that names a file or folder that training reads: a change in it redoes the stream."""
+
+Extracted = Iterator[tuple[str, Any]]
+"""Pairs of id and value, or of id and a dict of parts. A recording left out has failed."""
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+
+class Batch(Protocol):
+    """Up to about twenty minutes of recordings, with their input streams."""
+
+    @property
+    def recordings(self) -> Mapping[str, Recording]: ...
+
+    def __getitem__(self, stream: str) -> Table: ...
+
+    def model_of(self, stream: str) -> Any:
+        """What another stream's extractor loaded."""
+
+    def audio(self, key: str, rate: int) -> Array | None:
+        """Float32 samples on [-1, 1] from the source; None, and listed, if it is unreadable."""
+
+    def skip(self, key: str, reason: str) -> None:
+        """Say why a recording gets no value."""
+
+
+class TrainingData(Protocol):
+    """The recordings that a stream's `train_on` and `where` settings select."""
+
+    @property
+    def recordings(self) -> Sequence[Recording]: ...
+
+    def batches(self) -> Iterator[Batch]:
+        """Walk the data in this process: for light work only."""
+
+    def model_of(self, stream: str) -> Any: ...
+
+    def map(
+        self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> Iterator[R]:
+        """Call `function` on every batch in a job array. The results' order is fixed."""
+
+    def run(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+        """Call `function` once, as a job."""
+
+
+@dataclass(frozen=True)
+class Extractor:
+    """Subclasses are frozen dataclasses whose fields are the settings of a `[stream.NAME]` table.
+
+    A recording's value depends on that recording and the model alone: never on its batch, its id
+    or its labels.
+    """
+
+    def train(self, data: TrainingData, folder: Path) -> None:
+        """Leave in `folder` all that `load` needs, as arrays, text or Kaldi files."""
+
+    def load(self, folder: Path) -> Any:
+        """The model that `extract` gets. Called once per process."""
+        return load_arrays(folder)
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        raise NotImplementedError

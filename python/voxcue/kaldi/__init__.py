@@ -1,0 +1,1 @@
+"""Kaldi's programs and file formats."""

@@ -1,0 +1,88 @@
+"""Calling Kaldi's programs.
+
+They run in a scratch folder and see only plain relative names, since Kaldi reads `|`, `,` and `:`
+in a path as syntax, and no shell is involved.
+"""
+
+import os
+import re
+import shutil
+import subprocess
+import sys
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+from voxcue.errors import VoxcueError
+from voxcue.kaldi.archives import Table, read_table, write_table
+
+Options = Mapping[str, float | bool]
+"""Numbers and switches only: Kaldi may run a string as a command, and packs come from anyone."""
+
+
+def flags(options: Options) -> list[str]:
+    for name, value in options.items():
+        if not re.fullmatch(r"[a-z0-9.-]+", name) or not isinstance(value, int | float):
+            raise VoxcueError(f"Kaldi option {name}={value}: give a number, true or false")
+    return [f"--{name}={str(value).lower()}" for name, value in options.items()]
+
+
+@dataclass(frozen=True)
+class Kaldi:
+    """A scratch folder with Kaldi's programs running in it."""
+
+    folder: Path
+
+    def write(self, name: str, table: Table) -> str:
+        """Store a table, and return its Kaldi specifier."""
+        write_table(self.folder / name, table)
+        return f"ark:{name}"
+
+    def link(self, path: Path, name: str | None = None) -> str:
+        """Make a model file visible, and return its name there."""
+        link = self.folder / (name or path.name)
+        link.unlink(missing_ok=True)
+        link.symlink_to(path.resolve())
+        return link.name
+
+    def read(self, name: str) -> dict[str, Any]:
+        return read_table(self.folder / name)
+
+    def run(self, program: str, *arguments: str, may_find_nothing: bool = False) -> str:
+        """Run a program and return its log.
+
+        Most exit with 1 when no utterance succeeded, which `may_find_nothing` allows.
+        """
+        executable = shutil.which(program)
+        if executable is None:
+            raise VoxcueError(f"Kaldi's {program} is not on PATH: source path.sh or set KALDI_ROOT")
+        done = subprocess.run(
+            [executable, *arguments],
+            cwd=self.folder,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.PIPE,
+            check=False,
+        )
+        log = done.stderr.decode(errors="replace")
+        if done.returncode != 0 and not (may_find_nothing and done.returncode == 1):
+            causes = [line for line in log.splitlines() if line.startswith(("ERROR", "ASSERT"))]
+            raise VoxcueError(f"{program} failed: {causes[0] if causes else log[-500:]}")
+        if "VOXCUE_JOB" in os.environ:
+            sys.stderr.write(log)
+        return log
+
+    def filter(self, program: str, table: Table, *arguments: str) -> dict[str, Any]:
+        """Pass a table through a program whose last two arguments are its input and its output."""
+        source = self.write("in.ark", table)
+        self.run(program, *arguments, source, "ark:out.ark", may_find_nothing=True)
+        return self.read("out.ark")
+
+
+@contextmanager
+def kaldi_scratch() -> Iterator[Kaldi]:
+    with TemporaryDirectory(prefix="voxcue.") as folder:
+        yield Kaldi(Path(folder))

@@ -1,0 +1,1 @@
+"""The numerics, on plain arrays: no files, settings or recordings."""

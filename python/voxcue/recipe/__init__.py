@@ -1,0 +1,1 @@
+"""The work folder: settings, job arrays, and what is already done."""

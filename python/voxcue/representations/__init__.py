@@ -1,0 +1,1 @@
+"""Extractors that sum a recording up: statistics, vectors, counts."""

@@ -1,0 +1,1 @@
+"""One module per `voxcue step`: the programs that run.sh and steps/ call."""

@@ -1,0 +1,1 @@
+"""Extractors of what unfolds in time: cepstra, pitch, words, alignments."""

@@ -1,0 +1,1 @@
+"""Verification and classification, as both the recipe and a model pack run them."""
