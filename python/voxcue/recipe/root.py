@@ -1,0 +1,12 @@
+"""Where the recipe's scripts and settings are."""
+
+from pathlib import Path
+
+import voxcue
+
+
+def recipe_root() -> Path:
+    """The folder with run.sh and conf/: inside an installed package, or else the checkout."""
+    package = Path(voxcue.__file__).resolve().parent
+    installed = package / "egs"
+    return installed if installed.is_dir() else package.parents[1]
