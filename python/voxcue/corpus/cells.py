@@ -1,0 +1,48 @@
+"""From the text that describes a recording, in a table or a data directory, to a `Recording`."""
+
+import math
+import re
+from collections.abc import Mapping
+
+from voxcue.corpus.recording import Recording
+from voxcue.errors import VoxcueError
+
+TRACKS = {"a": 0, "b": 1} | {str(number): number - 1 for number in range(1, 65)}
+GENDERS = {"f": "f", "female": "f", "woman": "f", "m": "m", "male": "m", "man": "m"}
+
+
+def parse_recording(key: str, source: str, is_command: bool, cells: Mapping[str, str]) -> Recording:
+    """Cells other than track, start, end, effect and seconds become labels."""
+    if key.split() != [key]:
+        raise VoxcueError(f"the id '{key}' is empty or holds a space: give one word")
+    labels = {name: " ".join(text.split()) for name, text in cells.items() if text.strip()}
+    start, end, seconds = (_seconds(name, labels) for name in ("start", "end", "seconds"))
+    start, end = start or 0.0, None if end == -1 else end
+    if start < 0 or (end is not None and end <= start):
+        raise VoxcueError(f"{key} runs from {start} to {end}: give 0 <= start < end, or end -1")
+    track = labels.pop("track", "").lower()
+    if track and track not in TRACKS:
+        raise VoxcueError(f"{key} has the track '{track}': give A or B, or a number from 1")
+    effect = labels.pop("effect", "")
+    if "speaker" in labels:
+        labels["speaker"] = one_word(labels["speaker"])
+    if gender := GENDERS.get(labels.pop("gender", "").lower()):
+        labels["gender"] = gender
+    return Recording(
+        key, source, is_command, TRACKS.get(track), start, end, effect, seconds, labels
+    )
+
+
+def one_word(name: str) -> str:
+    return "_".join(name.split())
+
+
+def _seconds(name: str, labels: dict[str, str]) -> float | None:
+    text = labels.pop(name, None)
+    if text is None:
+        return None
+    if re.fullmatch(r"-?(\d+[.,]?\d*|[.,]\d+)([eE][-+]?\d+)?", text):
+        value = float(text.replace(",", "."))
+        if math.isfinite(value):
+            return value
+    raise VoxcueError(f"{name} is '{text}': give a number of seconds, such as 1234.5")

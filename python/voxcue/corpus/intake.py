@@ -1,0 +1,63 @@
+"""One reader for Kaldi data directories, recording tables and folders of audio, and one writer."""
+
+from collections import Counter
+from collections.abc import Iterable
+from operator import attrgetter
+from pathlib import Path
+
+from voxcue.corpus.data_dirs import read_data_dir
+from voxcue.corpus.folders import read_audio_folder
+from voxcue.corpus.lines import refuse
+from voxcue.corpus.recording import Recording
+from voxcue.corpus.stored import OWNED, TABLE, read_stored, stored_files
+from voxcue.corpus.tables import read_recording_table
+from voxcue.errors import VoxcueError, examples
+from voxcue.files import whole_file
+
+
+def read_data(path: Path) -> list[Recording]:
+    """The recordings, sorted by id. Their audio is not opened."""
+    recordings, problems = inspect_data(path)
+    refuse(problems)
+    return recordings
+
+
+def inspect_data(path: Path) -> tuple[list[Recording], list[str]]:
+    """The recordings that are well described, and what is wrong with the others."""
+    problems: list[str] = []
+    if not path.exists():
+        raise VoxcueError(f"{path} does not exist: give a data directory, a table or a folder")
+    if not path.is_dir():
+        recordings = read_recording_table(path, problems)
+    elif (path / "wav.scp").exists():
+        recordings = read_stored(path) or read_data_dir(path, problems)
+    elif (path / TABLE).exists():
+        recordings = read_recording_table(path / TABLE, problems)
+    else:
+        recordings = read_audio_folder(path, problems)
+    if not recordings and not problems:
+        problems.append(f"{path} holds no recordings: give a wav.scp, a table or audio files")
+    return sorted(recordings, key=attrgetter("id")), problems
+
+
+def write_data(folder: Path, recordings: Iterable[Recording]) -> None:
+    """Write a Kaldi data directory that `read_data` gives back in full."""
+    ordered = sorted(recordings, key=attrgetter("id"))
+    if repeated := [key for key, count in Counter(r.id for r in ordered).items() if count > 1]:
+        raise VoxcueError(f"{folder}: recordings share the ids {examples(repeated)}: rename them")
+    if broken := [r.id for r in ordered if {"\n", "\r"} & set(r.source)]:
+        raise VoxcueError(f"the paths of {examples(broken)} hold a line break: rename the files")
+    files = stored_files(ordered)
+    for name, text in files.items():
+        update_file(folder / name, text.encode())
+    for pattern in OWNED:
+        for path in folder.glob(pattern):
+            if path.name not in files:
+                path.unlink()
+
+
+def update_file(path: Path, content: bytes) -> None:
+    """Leave a file alone if it already holds `content`, so that nothing made from it is redone."""
+    if not path.is_file() or path.read_bytes() != content:
+        with whole_file(path) as scratch:
+            scratch.write_bytes(content)
