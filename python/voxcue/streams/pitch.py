@@ -1,0 +1,60 @@
+"""Pitch and energy from Kaldi, within the telephone band so that all channels look alike."""
+
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.extractor import Batch, Extracted, Extractor, Stream
+from voxcue.kaldi.archives import Wave
+from voxcue.kaldi.programs import flags, kaldi_scratch
+
+VOICING, LOG_PITCH, LOG_ENERGY = range(3)
+BAND_HZ = (250, 3500)
+
+
+@dataclass(frozen=True)
+class Pitch(Extractor):
+    """A row per frame of `vad`: voicing, log pitch and log energy.
+
+    Voicing is Kaldi's normalised cross-correlation, and 0 outside speech. Pitch runs on through
+    unvoiced frames. Energy is relative to its mean in speech.
+    """
+
+    audio: Stream
+    vad: Stream
+    lowest_hz: float = 60.0
+    highest_hz: float = 400.0
+    resolution: float = 0.01
+    """The relative step between pitch candidates. Kaldi's 0.005 takes nearly twice as long."""
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        waves = {key: band_pass(wave) for key, wave in batch[self.audio].items()}
+        rate = next(iter(waves.values())).rate
+        framing = flags({"sample-frequency": rate})
+        search = {"min-f0": self.lowest_hz, "max-f0": self.highest_hz}
+        search["delta-pitch"] = self.resolution
+        energy_first = {"use-energy": True, "num-mel-bins": 3, "dither": 0, "energy-floor": 1}
+        with kaldi_scratch() as kaldi:
+            pitches = kaldi.filter("compute-kaldi-pitch-feats", waves, *framing, *flags(search))
+            banks = kaldi.filter("compute-fbank-feats", waves, *framing, *flags(energy_first))
+        for key, pitch in pitches.items():
+            speech = batch[self.vad][key] > 0
+            correlation, hertz = _with_length(pitch, len(speech)).T
+            energy = _with_length(banks[key], len(speech))[:, 0]
+            tracks = correlation * speech, np.log(hertz), energy - energy[speech].mean()
+            yield key, np.column_stack(tracks)
+
+
+def band_pass(wave: Wave) -> Wave:
+    from scipy.signal import butter, sosfilt
+
+    sections = butter(4, BAND_HZ, "bandpass", fs=wave.rate, output="sos")
+    halved = sosfilt(sections, wave.samples) / 2  # room for the filter's overshoot
+    return Wave(wave.rate, halved.clip(-32768, 32767).astype(np.int16))
+
+
+def _with_length(frames: Array, length: int) -> Array:
+    """Kaldi's programs differ by a frame or two at the end."""
+    return frames.take(np.arange(length), axis=0, mode="clip")
