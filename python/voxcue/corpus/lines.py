@@ -16,7 +16,11 @@ def open_text(path: Path) -> Iterator[TextIO]:
         with path.open(encoding="utf-8-sig") as file:
             yield file
     except UnicodeDecodeError:
-        raise VoxcueError(f"{path} is not UTF-8 text: save it as UTF-8") from None
+        raise not_utf8(path) from None
+
+
+def not_utf8(path: Path) -> VoxcueError:
+    return VoxcueError(f"{path} is not UTF-8 text: save it as UTF-8")
 
 
 def numbered_fields(path: Path, most_splits: int = -1) -> Iterator[tuple[int, list[str]]]:
