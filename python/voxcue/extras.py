@@ -1,0 +1,11 @@
+"""Optional dependencies."""
+
+from importlib.util import find_spec
+
+from voxcue.errors import VoxcueError
+
+
+def require_extra(extra: str, *modules: str) -> None:
+    missing = [module for module in modules if find_spec(module) is None]
+    if missing:
+        raise VoxcueError(f"{missing[0]} is not installed: run pip install 'voxcue[{extra}]'")

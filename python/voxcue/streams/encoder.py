@@ -1,0 +1,55 @@
+"""The streams that pretrained models give. PyTorch is imported only once a model is loaded."""
+
+import json
+from dataclasses import dataclass
+from itertools import groupby
+from pathlib import Path
+from typing import Any
+
+from voxcue.errors import VoxcueError
+from voxcue.extractor import Batch, Extracted, Extractor, Stream
+from voxcue.extras import require_extra
+from voxcue.streams.pretrained.windows import speech_windows
+
+WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm")
+
+
+@dataclass(frozen=True)
+class Encoder(Extractor):
+    """Parts: `layers`, `languages` from a multilingual Whisper, and `words` if asked for.
+
+    `layers` has a row per hidden layer: its mean over speech, then its standard deviation.
+    `languages` holds log posteriors, in the order of the model's language tokens.
+    """
+
+    accelerated = True
+
+    model: str
+    """A name on Hugging Face, or a folder."""
+    vad: Stream
+    words: bool = False
+    """Whether Whisper also transcribes, as English."""
+    pad_to: float = 0
+    """The fewest seconds that Whisper hears, silence included. It was trained on 30."""
+
+    def load(self, folder: Path) -> Any:
+        require_extra("neural", "torch", "transformers")
+        from voxcue.streams.pretrained.weights import model_file
+
+        kind = json.loads(model_file(self.model, "config.json").read_bytes()).get("model_type")
+        usable = ("whisper",) if self.words else ("whisper", *WAVEFORM_MODELS)
+        if kind not in usable:
+            raise VoxcueError(f"{self.model} is of type {kind}: name a model of type {usable}")
+        if kind == "whisper":
+            from voxcue.streams.pretrained.whisper import WhisperModel
+
+            return WhisperModel(self.model, self.pad_to, self.words)
+        from voxcue.streams.pretrained.wav2vec import WaveformModel
+
+        return WaveformModel(self.model)
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        heard = model.listen(speech_windows(batch, self.vad))
+        for key, windows in groupby(heard, key=lambda pair: pair[0]):
+            first, *later = (summary for _, summary in windows)
+            yield key, sum(later, start=first).parts()

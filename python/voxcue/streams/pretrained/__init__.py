@@ -1,0 +1,1 @@
+"""Pretrained speech models behind the `whisper` and `encoder` streams. They need PyTorch."""

@@ -1,0 +1,54 @@
+"""Cutting a recording into the windows that a neural model hears."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import ceil
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.extractor import Batch
+
+RATE = 16000
+FRAME = RATE // 100
+LONGEST = 3000  # frames; Whisper hears no more
+MARGIN = 30  # frames kept around speech, for the weak sounds that the detector misses
+LEEWAY = 250  # frames by which a cut may move to find a pause
+
+
+@dataclass(frozen=True)
+class Window:
+    key: str
+    samples: Array
+    speech: Array
+    """Whether each 10 ms frame is speech."""
+
+    @property
+    def seconds(self) -> float:
+        return len(self.samples) / RATE
+
+
+def cut_at_pauses(speech: Array) -> Iterator[slice]:
+    """Cover all speech with spans of about equal length, none longer than `LONGEST`."""
+    spoken = np.flatnonzero(speech)
+    busy = np.convolve(speech, np.hanning(2 * MARGIN + 1))[MARGIN:-MARGIN]
+    cut = 0
+    while len(spoken):
+        start = max(spoken[0] - MARGIN, cut)
+        cut = min(spoken[-1] + 1 + MARGIN, len(speech))
+        if cut - start > LONGEST:
+            even = (cut - start) // ceil((cut - start) / (LONGEST - LEEWAY))
+            earliest = start + even - LEEWAY
+            cut = earliest + np.argmin(busy[earliest : earliest + 2 * LEEWAY])
+        inside, spoken = np.split(spoken, [np.searchsorted(spoken, cut)])
+        yield slice(start, min(inside[-1] + 1 + MARGIN, cut))
+
+
+def speech_windows(batch: Batch, vad: str) -> Iterator[Window]:
+    """The windows of one recording after another."""
+    for key in batch.recordings:
+        samples = batch.audio(key, RATE)
+        if samples is not None:
+            speech = batch[vad][key][: len(samples) // FRAME] > 0
+            for span in cut_at_pauses(speech):
+                yield Window(key, samples[span.start * FRAME : span.stop * FRAME], speech[span])
