@@ -8,7 +8,7 @@ extractors in memory.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Concatenate, NewType, ParamSpec, Protocol, TypeVar
+from typing import Any, ClassVar, Concatenate, NewType, ParamSpec, Protocol, TypeVar
 
 from voxcue.arrays import Array, load_arrays
 from voxcue.corpus.recording import Recording
@@ -81,6 +81,11 @@ class Extractor:
     A recording's value depends on that recording and the model alone: never on its batch, its id
     or its labels.
     """
+
+    labels: ClassVar[tuple[str, ...]] = ()
+    """The only labels that `extract` is shown, such as `text` for users' own transcripts."""
+    accelerated: ClassVar[bool] = False
+    """Whether its jobs ask for a GPU when the settings name one."""
 
     def train(self, data: TrainingData, folder: Path) -> None:
         """Leave in `folder` all that `load` needs, as arrays, text or Kaldi files."""

@@ -1,0 +1,104 @@
+"""Python calls as a job array through `$train_cmd`.
+
+Calls and results travel as pickles, which never leave the work folder.
+"""
+
+import logging
+import os
+import pickle
+import re
+import shlex
+import shutil
+import subprocess
+import time
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import mkdtemp
+from typing import Any, TypeVar
+
+from voxcue.errors import VoxcueError
+from voxcue.files import whole_file, write_text
+
+R = TypeVar("R")
+log = logging.getLogger(__name__)
+
+PROGRESS_SECONDS = 20
+
+
+@dataclass(frozen=True)
+class Jobs:
+    work: Path
+    device: str = "cpu"
+    memory: str = "4G"
+
+    def map(
+        self,
+        name: str,
+        function: Callable[..., R],
+        argument_tuples: Iterable[Sequence[Any]],
+        accelerated: bool = False,
+    ) -> Iterator[R]:
+        """Make every call now, spread over `$nj` jobs, and give the results in order."""
+        calls = list(enumerate(argument_tuples))
+        if not calls:
+            return iter(())
+        count = min(len(calls), int(os.environ.get("nj", "1")))  # noqa: SIM112
+        name = re.sub(r"[^\w.-]", "_", name).replace("JOB", "job")
+        device = self.device if accelerated else "cpu"
+        (self.work / "exp/jobs").mkdir(parents=True, exist_ok=True)
+        folder = Path(mkdtemp(prefix=f"{name}.", dir=self.work / "exp/jobs"))
+        try:
+            for job in range(count):
+                order = pickle.dumps((function, calls[job::count]))
+                (folder / f"{job + 1}.calls").write_bytes(order)
+            command = [
+                *shlex.split(os.environ.get("train_cmd", "run_local.sh")),  # noqa: SIM112
+                *("--mem", self.memory),
+                *(("--gpu", "1") if device == "cuda" else ()),
+                *(f"JOB=1:{count}", f"exp/log/{name}.JOB.log"),
+                *("voxcue", "step", "work", "--device", device, f"exp/jobs/{folder.name}", "JOB"),
+            ]
+            self._wait(command, name, folder, len(calls))
+        except BaseException:
+            shutil.rmtree(folder, ignore_errors=True)
+            raise
+        return _results(folder, len(calls))
+
+    def _wait(self, command: list[str], name: str, folder: Path, total: int) -> None:
+        began = time.monotonic()
+        with subprocess.Popen(command, cwd=self.work) as runner:
+            while True:
+                try:
+                    status = runner.wait(PROGRESS_SECONDS)
+                    break
+                except subprocess.TimeoutExpired:
+                    done = len(list(folder.glob("[0-9]*.result")))
+                    log.info("  %s: %d of %d, %d s", name, done, total, time.monotonic() - began)
+        if status != 0:
+            causes = [path.read_text(encoding="utf-8") for path in folder.glob("[0-9]*.error")]
+            if shutil.disk_usage(folder).free < 1 << 20:
+                causes = ["the disk is full; free some space and run the same command again"]
+            raise VoxcueError(f"{name}: {causes[0] if causes else 'a job failed; see its log'}")
+
+
+def _results(folder: Path, count: int) -> Iterator[Any]:
+    """One at a time, so that a sum over them needs the memory of one."""
+    try:
+        for index in range(count):
+            yield pickle.loads((folder / f"{index}.result").read_bytes())
+    finally:
+        shutil.rmtree(folder, ignore_errors=True)
+
+
+def work_off(folder: Path, job: int) -> None:
+    """The job's side of `Jobs.map`."""
+    function, calls = pickle.loads((folder / f"{job}.calls").read_bytes())
+    try:
+        for index, arguments in calls:
+            result = function(*arguments)
+            with whole_file(folder / f"{index}.result") as path:
+                path.write_bytes(pickle.dumps(result))
+    except (VoxcueError, OSError) as error:
+        write_text(folder / f"{job}.error", str(error))
+        raise

@@ -1,0 +1,71 @@
+"""Kaldi's cepstra, speech detection, deltas and normalisation."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+from voxcue.errors import VoxcueError
+from voxcue.extractor import Batch, Extracted, Extractor, Stream
+from voxcue.kaldi.programs import Options, flags, kaldi_scratch
+
+FRAMES_PER_SECOND = 100
+
+
+@dataclass(frozen=True)
+class Cepstra(Extractor):
+    audio: Stream
+    kind: str = "mfcc"
+    options: Options = field(default_factory=dict)
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        if self.kind not in ("mfcc", "plp", "fbank"):
+            raise VoxcueError(f"cepstra of kind '{self.kind}': choose mfcc, plp or fbank")
+        waves = batch[self.audio]
+        options = {"sample-frequency": next(iter(waves.values())).rate, "dither": 0, **self.options}
+        with kaldi_scratch() as kaldi:
+            yield from kaldi.filter(f"compute-{self.kind}-feats", waves, *flags(options)).items()
+
+
+@dataclass(frozen=True)
+class SpeechDetection(Extractor):
+    """1 for each frame of speech, by the energy in the cepstra's first column."""
+
+    cepstra: Stream
+    least_seconds: float = 0.5
+    options: Options = field(default_factory=dict)
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        with kaldi_scratch() as kaldi:
+            decisions = kaldi.filter("compute-vad", batch[self.cepstra], *flags(self.options))
+        for key, is_speech in decisions.items():
+            seconds = is_speech.sum() / FRAMES_PER_SECOND
+            if seconds < self.least_seconds:
+                batch.skip(key, f"only {seconds:.2f} s of speech")
+            else:
+                yield key, is_speech
+
+
+@dataclass(frozen=True)
+class Frames(Extractor):
+    """Cepstra with deltas, normalised over each recording's speech."""
+
+    cepstra: Stream
+    vad: Stream
+    coefficients: int = 0
+    """How many to keep; 0 for all."""
+    deltas: int = 2
+    normalise_variance: bool = True
+    speech_only: bool = True
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        cepstra = {k: v[:, : self.coefficients or None] for k, v in batch[self.cepstra].items()}
+        with kaldi_scratch() as kaldi:
+            raw, vad = kaldi.write("raw", cepstra), kaldi.write("vad", batch[self.vad])
+            kaldi.run("add-deltas", f"--delta-order={self.deltas}", raw, "ark:all")
+            kaldi.run("select-voiced-frames", "ark:all", vad, "ark:speech")
+            kaldi.run("compute-cmvn-stats", "ark:speech", "ark:cmvn")
+            kaldi.run(
+                "apply-cmvn",
+                *flags({"norm-vars": self.normalise_variance}),
+                *("ark:cmvn", "ark:speech" if self.speech_only else "ark:all", "ark:frames"),
+            )
+            yield from kaldi.read("frames").items()
