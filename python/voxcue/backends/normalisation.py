@@ -1,0 +1,61 @@
+"""Score normalisation against a cohort.
+
+Z standardises a model's scores by its scores on the cohort's recordings; T standardises a test's
+by the cohort's models' scores on it. Letters are in the order applied. S is the mean of Z and T,
+and adaptive S uses only the cohort's highest scores.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.errors import VoxcueError
+
+NORMS = ("none", "z", "t", "zt", "tz", "s", "as")
+
+
+@dataclass(frozen=True)
+class Normalisation:
+    """Statistics are [2, rows]: means, then standard deviations."""
+
+    kind: str
+    top: int = 50
+
+    def __post_init__(self) -> None:
+        if self.kind not in NORMS:
+            raise VoxcueError(f"norm '{self.kind}': choose one of {', '.join(NORMS)}")
+
+    def of_cohort(self, scores: Array, speakers: Array) -> Array:
+        """The first letter's statistics for the cohort itself, from its models by its tests."""
+        others = np.where(speakers[:, None] == speakers, np.nan, scores)
+        return _mean_and_spread(others if self.kind == "zt" else others.T)
+
+    def of_models(self, on_cohort: Array, cohort: Array) -> Array:
+        """From scores of models by cohort recordings."""
+        return self._statistics(_standard(on_cohort, cohort) if self.kind == "tz" else on_cohort)
+
+    def of_tests(self, by_cohort: Array, cohort: Array) -> Array:
+        """From scores of tests by cohort models."""
+        return self._statistics(_standard(by_cohort, cohort) if self.kind == "zt" else by_cohort)
+
+    def apply(self, scores: Array, models: Array, tests: Array) -> Array:
+        """Normalise scores of models by tests."""
+        by_letter = {"z": models[:, :, None], "t": tests}
+        if self.kind in ("s", "as"):
+            return (_standard(scores, by_letter["z"]) + _standard(scores, by_letter["t"])) / 2
+        for letter in "" if self.kind == "none" else self.kind:
+            scores = _standard(scores, by_letter[letter])
+        return scores
+
+    def _statistics(self, scores: Array) -> Array:
+        return _mean_and_spread(np.sort(scores)[:, -self.top :] if self.kind == "as" else scores)
+
+
+def _mean_and_spread(scores: Array) -> Array:
+    spread = np.nanstd(scores, axis=1)
+    return np.stack([np.nanmean(scores, axis=1), np.where(spread > 1e-12, spread, 1)])
+
+
+def _standard(scores: Array, statistics: Array) -> Array:
+    return (scores - statistics[0]) / statistics[1]

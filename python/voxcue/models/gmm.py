@@ -1,0 +1,156 @@
+"""Diagonal Gaussian mixtures, as float32 matrix products.
+
+A frame x is expanded to [1, x, x^2]. One product then gives its log-likelihood under every
+Gaussian, and a second sums its moments by their posteriors.
+"""
+
+import logging
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from voxcue.arrays import Array, Arrays, DeviceArray, device, namespace, to_device, to_numpy
+
+log = logging.getLogger(__name__)
+
+LEAST_FRAMES = 10
+"""A Gaussian with fewer cannot be estimated."""
+VARIANCE_FLOOR = 1e-3
+"""As a share of the data's variance."""
+NEGLIGIBLE = -60.0
+"""Log posteriors stop here, as denormal numbers are slow."""
+
+
+@dataclass(frozen=True)
+class Moments:
+    """Posterior-weighted sums over frames: a row per Gaussian, [count, sum x, sum x^2]."""
+
+    sums: Array
+    log_likelihood: float
+
+    def __add__(self, other: "Moments") -> "Moments":
+        return Moments(self.sums + other.sums, self.log_likelihood + other.log_likelihood)
+
+    @property
+    def per_frame(self) -> float:
+        return self.log_likelihood / float(self.sums[:, 0].sum())
+
+
+@dataclass(frozen=True)
+class Gmm:
+    weights: Array
+    means: Array
+    variances: Array
+
+    @classmethod
+    def from_arrays(cls, arrays: Arrays) -> "Gmm":
+        return cls(arrays["weights"], arrays["means"], arrays["variances"])
+
+    def arrays(self) -> Arrays:
+        return {"weights": self.weights, "means": self.means, "variances": self.variances}
+
+    @cached_property
+    def coefficients(self) -> Array:
+        """A column per Gaussian, to multiply [1, x, x^2] by."""
+        precisions = 1 / self.variances
+        spread = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
+        constants = np.log(self.weights) - spread.sum(axis=1) / 2
+        rows = np.column_stack([constants, self.means * precisions, -precisions / 2])
+        return np.ascontiguousarray(rows.T, np.float32)
+
+    def moments(self, frames: Array, order: int = 2, top: int = 0) -> Moments:
+        """Sums up to `order`; with `top`, only each frame's likeliest Gaussians share in it."""
+        width = 1 + order * self.means.shape[1]
+        sums, log_likelihood = to_device(np.zeros((len(self.weights), width))), 0.0
+        xp = namespace(sums)
+        for expanded, shares, totals, likelihoods in self._blocks(frames, top):
+            # Dividing the frames costs less than dividing the shares.
+            sums += shares.T @ (expanded[:, :width] / totals)
+            log_likelihood += xp.sum(likelihoods, dtype=xp.float64)
+        return Moments(to_numpy(sums), float(log_likelihood))
+
+    def posteriors(self, frames: Array) -> Array:
+        blocks = [to_numpy(shares / totals) for _, shares, totals, _ in self._blocks(frames)]
+        return np.concatenate(blocks) if blocks else np.zeros((0, len(self.weights)), np.float32)
+
+    def log_likelihoods(self, frames: Array) -> Array:
+        blocks = [to_numpy(likelihoods[:, 0]) for *_, likelihoods in self._blocks(frames)]
+        return np.concatenate(blocks) if blocks else np.zeros(0, np.float32)
+
+    def statistics(self, frames: Array, top: int = 0) -> Array:
+        """A row per Gaussian: its count, then its summed deviations in standard deviations."""
+        sums = self.moments(frames, order=1, top=top).sums
+        sums[:, 1:] = (sums[:, 1:] - sums[:, :1] * self.means) / np.sqrt(self.variances)
+        return sums.astype(np.float32)
+
+    def adapted(self, frames: Array, relevance: float) -> "Gmm":
+        """With its means moved toward the frames by MAP."""
+        offsets = map_offsets(self.statistics(frames), relevance)
+        return Gmm(self.weights, self.means + offsets * np.sqrt(self.variances), self.variances)
+
+    def _blocks(self, frames: Array, top: int = 0) -> Iterator[tuple[DeviceArray, ...]]:
+        """Expanded frames, unscaled posteriors, their totals, and the frames' log-likelihoods."""
+        coefficients, placed = to_device(self.coefficients), to_device(frames)
+        xp = namespace(coefficients)
+        cells = 1 << 25 if device() == "cuda" else 1 << 17  # on a CPU, what its cache holds
+        step = max(256, cells // len(self.weights))
+        for start in range(0, len(frames), step):
+            block = xp.astype(placed[start : start + step], xp.float32, copy=False)
+            expanded = xp.concat([xp.ones_like(block[:, :1]), block, block * block], axis=1)
+            shares = expanded @ coefficients
+            best = xp.max(shares, axis=1, keepdims=True)
+            shares -= best
+            if 0 < top < shares.shape[1]:
+                shares[shares < xp.sort(shares, axis=1)[:, -top, None]] = NEGLIGIBLE
+            xp.maximum(shares, xp.full_like(shares[:1], NEGLIGIBLE), out=shares)
+            xp.exp(shares, out=shares)
+            totals = shares @ xp.ones_like(coefficients[0, :, None])
+            yield expanded, shares, totals, best + xp.log(totals)
+
+
+def map_offsets(statistics: Array, relevance: float) -> Array:
+    """How far MAP moves each mean, in standard deviations. Leading axes are kept."""
+    return statistics[..., 1:] / (statistics[..., :1] + relevance)
+
+
+def estimate(moments: Moments, previous: Gmm) -> Gmm:
+    """The M step. A Gaussian with too few frames keeps its place."""
+    counts = moments.sums[:, :1]
+    means, squares = np.split(moments.sums[:, 1:] / np.maximum(counts, 1e-10), 2, axis=1)
+    weights = counts[:, 0] / counts.sum()
+    overall = weights @ squares - (weights @ means) ** 2
+    variances = np.maximum(squares - means**2, _floor(overall))
+    enough = counts >= min(LEAST_FRAMES / 2, counts.max())
+    weights = np.maximum(weights, 1e-8)
+    return Gmm(
+        weights / weights.sum(),
+        np.where(enough, means, previous.means),
+        np.where(enough, variances, previous.variances),
+    )
+
+
+def train_gmm(frames: Array, gaussians: int, iterations: int = 20, seed: int = 0) -> Gmm:
+    """EM from randomly chosen frames. Early iterations see a part of the data, growing to all."""
+    most = max(1, len(frames) // LEAST_FRAMES)
+    if gaussians > most:
+        log.warning("%d frames hold %d Gaussians, not %d", len(frames), most, gaussians)
+        gaussians = most
+    random = np.random.default_rng(seed)
+    frames = frames[random.permutation(len(frames))]
+    spread = frames[:100_000].var(axis=0, dtype=np.float64)
+    gmm = Gmm(
+        np.full(gaussians, 1 / gaussians),
+        frames[:gaussians].astype(np.float64),
+        np.tile(np.maximum(spread, _floor(spread)), (gaussians, 1)),
+    )
+    fewest = min(len(frames), max(100 * gaussians, 10_000))
+    for count in np.geomspace(fewest, len(frames), iterations).round().astype(int):
+        gmm = estimate(gmm.moments(frames[-count:]), gmm)
+    return gmm
+
+
+def _floor(variances: Array) -> Array:
+    """A constant dimension gets unit variance, and so counts for nothing."""
+    return np.where(variances > 1e-8, VARIANCE_FLOOR * variances, 1.0)
