@@ -1,0 +1,1 @@
+"""A synthetic corpus, in the benchmark corpora's layout, that the recipe can run on anywhere."""

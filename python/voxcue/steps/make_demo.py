@@ -1,0 +1,25 @@
+"""Synthesise the demo's corpus at the sizes in the [demo] settings, unless it is there."""
+
+import logging
+from argparse import ArgumentParser, Namespace
+from functools import partial
+from pathlib import Path
+
+from voxcue.demo.casting import Sizes
+from voxcue.demo.corpus import make_corpus
+from voxcue.demo.wording import GRAMMARS
+from voxcue.recipe.workspace import Workspace
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("corpus", type=Path, help="the folder to make")
+
+
+def run(args: Namespace) -> None:
+    workspace = Workspace()
+    table = workspace.settings["demo"]
+    log.info("the demo's speech is synthetic: its results say nothing about real speech")
+    make = partial(make_corpus, sizes=Sizes.of(table), starmap=partial(workspace.jobs.map, "demo"))
+    workspace.once(args.corpus, [table, GRAMMARS], make)
