@@ -5,23 +5,24 @@
 
 # Help is read from the script itself, so it cannot drift: the options are the `name=value` lines
 # above the one that sources this file, and a comment on such a line describes the option.
+# Names here start with _ so that they hide no option.
 print_help() {
-  local script=$1 last_line=$2 line name about in_header=true
-  while IFS= read -r line; do
-    if [[ $line == '#!'* || $line == '# shellcheck '* ]]; then
+  local _script=$1 _last_line=$2 _line _name _about _in_header=true
+  while IFS= read -r _line; do
+    if [[ $_line == '#!'* || $_line == '# shellcheck '* ]]; then
       continue
-    elif $in_header && [[ $line == '#'* ]]; then
-      echo "${line:2}"
+    elif $_in_header && [[ $_line == '#'* ]]; then
+      echo "${_line:2}"
       continue
-    elif $in_header; then
-      in_header=false
+    elif $_in_header; then
+      _in_header=false
       printf '\nOptions, with their defaults:\n'
     fi
-    [[ $line =~ ^([a-z][a-z0-9_]*)= ]] || continue
-    name=${BASH_REMATCH[1]} about=
-    [[ $line != *' # '* ]] || about=${line#* # }
-    printf '  %-32s %s\n' "--${name//_/-} ${!name:-\"\"}" "$about"
-  done < <(head -n "$last_line" "$script")
+    [[ $_line =~ ^([a-z][a-z0-9_]*)= ]] || continue
+    _name=${BASH_REMATCH[1]} _about=
+    [[ $_line != *' # '* ]] || _about=${_line#* # }
+    printf '  %-32s %s\n' "--${_name//_/-} ${!_name:-\"\"}" "$_about"
+  done < <(head -n "$_last_line" "$_script")
 }
 
 refuse_option() {
