@@ -1,0 +1,97 @@
+"""Choose the recogniser's training speech, and make its features, lexicon and language model."""
+
+import random
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+
+from voxcue.corpus.audio import duration
+from voxcue.corpus.english import PHONES
+from voxcue.corpus.intake import write_data
+from voxcue.corpus.lexicon import pronunciations
+from voxcue.corpus.lines import read_keyed
+from voxcue.corpus.recording import Recording
+from voxcue.errors import VoxcueError
+from voxcue.kaldi.lang import write_lang, write_rows
+from voxcue.models.kneser_ney import arpa_text, train_trigrams
+from voxcue.recipe.workspace import Workspace
+from voxcue.streams.pretrained.spelling import spoken_words
+
+CHOSEN, FRAMES = "asr_speech", "asr_frames"
+Texts = Mapping[str, Sequence[str]]
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("source", type=Path, help="a set in data/")
+    parser.add_argument("data", type=Path, help="the folder to write for steps/train_gmm.sh")
+    parser.add_argument("lang", type=Path, help="the language directory to write")
+
+
+def run(args: Namespace) -> None:
+    work = Workspace()
+    texts = _texts(work, args.source.name)
+    work.once(args.lang, texts, partial(_write_lang, texts))
+
+    transcribed = [r for r in work.recordings(args.source.name) if r.id in texts]
+    write_data(Path("data", CHOSEN), _choose(transcribed, work.settings["asr"]["hours"]))
+    chosen, shards = work.recordings(CHOSEN), work.shard_folders(FRAMES, CHOSEN)
+    index = work.pipeline.folder / FRAMES / CHOSEN / "value.scp"
+    work.once(args.data, [chosen, texts, shards, index], partial(_write_data, chosen, texts, index))
+
+
+def _texts(work: Workspace, name: str) -> Texts:
+    lines = {r.id: r.labels["text"] for r in work.recordings(name) if r.labels.get("text")}
+    if not lines and "neural" not in work.settings["extras"]:
+        raise VoxcueError(
+            f'data/{name} has no transcripts: add a text column, or set extras = ["neural"] in the '
+            "conf for a pretrained recogniser to write them, or run only the systems of sri2"
+        )
+    lines = lines or work.values("whisper.words", name)
+    texts = {key: words for key, line in lines.items() if (words := spoken_words(line))}
+    if not texts:
+        raise VoxcueError(f"data/{name} has no English words to train a recogniser on")
+    return texts
+
+
+def _write_lang(texts: Texts, folder: Path) -> None:
+    lexicon = pronunciations(word for words in texts.values() for word in words)
+    write_lang(folder, lexicon, PHONES)
+    tokens = {word: index for index, word in enumerate(lexicon)}
+    sentences = [np.array([tokens[w] for w in words if w in tokens]) for words in texts.values()]
+    arpa = arpa_text(train_trigrams(sentences, len(tokens)), list(tokens))
+    (folder / "lm.arpa").write_text(arpa, encoding="utf-8")
+
+
+def _side(recording: Recording) -> str:
+    """What one fMLLR transform covers: the recording that a segment was cut from."""
+    return recording.labels.get("recording", recording.id)
+
+
+def _choose(recordings: Sequence[Recording], hours: float) -> list[Recording]:
+    """Whole sides, at random."""
+    sides: dict[str, list[Recording]] = {}
+    for recording in recordings:
+        sides.setdefault(_side(recording), []).append(recording)
+    chosen: list[Recording] = []
+    seconds = 0.0
+    for side in random.Random(0).sample(list(sides.values()), len(sides)):
+        if seconds < 3600 * hours:
+            lengths = [recording.seconds or duration(recording) for recording in side]
+            chosen += [replace(r, seconds=length) for r, length in zip(side, lengths, strict=True)]
+            seconds += sum(lengths)
+    return chosen
+
+
+def _write_data(recordings: Sequence[Recording], texts: Texts, index: Path, folder: Path) -> None:
+    features = read_keyed(index, [])
+    usable = [r for r in recordings if r.id in features]
+    write_rows(folder / "text", [(r.id, *texts[r.id]) for r in usable])
+    write_rows(folder / "utt2spk", [(r.id, _side(r)) for r in usable])
+    write_rows(folder / "feats.scp", [(r.id, features[r.id]) for r in usable])
+    for gender in ("female", "male"):
+        own = [r.id for r in usable if r.labels.get("gender") == gender[0]]
+        write_rows(folder / f"{gender}.scp", [(key, features[key]) for key in own])

@@ -1,0 +1,103 @@
+"""Cepstra normalised for vocal tract length, by Kaldi's linear VTLN.
+
+Each warp of the frequency axis is approximated by a matrix on the cepstra. A small GMM picks each
+recording's warp, so no decoding pass is needed and any language will do.
+"""
+
+import shutil
+from dataclasses import dataclass, field
+from itertools import islice
+from pathlib import Path
+from typing import cast
+
+from voxcue.errors import VoxcueError
+from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
+from voxcue.kaldi.archives import Table, Wave
+from voxcue.kaldi.programs import Kaldi, Options, flags, kaldi_scratch
+from voxcue.streams.cepstra import Cepstra
+
+WARPS = tuple(round(1 + step * 0.025, 3) for step in range(-6, 7))
+MATRICES, GMM = "final.lvtln", "final.dubm"
+EXCERPTS, EXCERPT_SECONDS = 20, 5
+FRAMES_PER_GAUSSIAN = 50
+
+
+@dataclass(frozen=True)
+class WarpedCepstra(Extractor):
+    """All frames, without deltas, near zero mean and unit variance over the speech."""
+
+    audio: Stream
+    vad: Stream
+    kind: str = "plp"
+    options: Options = field(default_factory=dict)
+    gaussians: int = 64
+
+    def train(self, data: TrainingData, folder: Path) -> None:
+        """These models are so small that one batch is enough."""
+        batch = next((batch for batch in data.batches() if batch.recordings), None)
+        if batch is None:
+            raise VoxcueError("VTLN has no speech to train on: check its stream's train_on")
+        waves, vad = batch[self.audio], batch[self.vad]
+        with kaldi_scratch() as kaldi:
+            self._fit_matrices(kaldi, waves)
+            speech = _speech(self._cepstra(waves, vad), vad)
+            self._fit_gmm(kaldi, speech)
+            self._fit_gmm(kaldi, _warped(kaldi, speech, speech))  # sharper, once speakers agree
+            for name in (MATRICES, GMM):
+                shutil.copyfile(kaldi.folder / name, folder / name)
+
+    def load(self, folder: Path) -> Path:
+        return folder
+
+    def extract(self, batch: Batch, model: Path) -> Extracted:
+        frames = self._cepstra(batch[self.audio], batch[self.vad])
+        with kaldi_scratch() as kaldi:
+            kaldi.link(model / MATRICES)
+            kaldi.link(model / GMM)
+            yield from _warped(kaldi, frames, _speech(frames, batch[self.vad])).items()
+
+    def _cepstra(self, waves: Table, vad: Table | None = None, warp: float = 1.0) -> Table:
+        knee = self.options.get("low-freq", 20) + 80  # Kaldi wants it inside the band
+        options = {"vtln-low": knee, **self.options, "vtln-warp": warp}
+        extractor = Cepstra(self.audio, self.kind, options)
+        raw = dict(extractor.extract(cast(Batch, {self.audio: waves}), None))
+        return {
+            key: (raw[key] - speech.mean(axis=0)) / (speech.std(axis=0) + 1e-6)
+            for key, speech in (_speech(raw, vad) if vad else raw).items()
+        }
+
+    def _fit_matrices(self, kaldi: Kaldi, waves: Table) -> None:
+        excerpts = {
+            key: Wave(rate, samples[: EXCERPT_SECONDS * rate])
+            for key, (rate, samples) in islice(waves.items(), EXCERPTS)
+        }
+        plain = self._cepstra(excerpts)
+        dimension = next(iter(plain.values())).shape[1]
+        sizes = {"dim": dimension, "num-classes": len(WARPS), "default-class": WARPS.index(1)}
+        kaldi.run("gmm-init-lvtln", *flags(sizes), MATRICES)
+        before = kaldi.write("before", plain)
+        for index, warp in enumerate(WARPS):
+            after = kaldi.write("after", self._cepstra(excerpts, warp=warp))
+            # With the variances kept, no warp can win by shrinking the frames.
+            options = flags({"warp": warp, "normalize-var": True})
+            kaldi.run(
+                "gmm-train-lvtln-special", *options, str(index), MATRICES, MATRICES, before, after
+            )
+
+    def _fit_gmm(self, kaldi: Kaldi, speech: Table) -> None:
+        gaussians = min(self.gaussians, sum(map(len, speech.values())) // FRAMES_PER_GAUSSIAN)
+        options = flags({"num-gauss": gaussians, "num-iters": 8, "num-threads": 1})
+        kaldi.run("gmm-global-init-from-feats", *options, kaldi.write("speech", speech), GMM)
+
+
+def _speech(frames: Table, vad: Table) -> Table:
+    return {key: rows[vad[key] > 0] for key, rows in frames.items()}
+
+
+def _warped(kaldi: Kaldi, frames: Table, speech: Table) -> Table:
+    """`frames`, each under the warp that makes its `speech` likeliest."""
+    sample = kaldi.write("speech", {key: rows[::2] for key, rows in speech.items()})
+    kaldi.run("gmm-global-get-post", "--n=5", GMM, sample, "ark:posteriors")
+    tables = (sample, "ark:posteriors", "ark:transforms")
+    kaldi.run("gmm-global-est-lvtln-trans", "--logdet-scale=0", GMM, MATRICES, *tables)
+    return kaldi.filter("transform-feats", frames, "ark:transforms")
