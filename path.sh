@@ -40,6 +40,7 @@ unset -f _put_first
 unset _folder
 
 export MPLCONFIGDIR=$VOXCUE_CACHE/matplotlib
+[[ ${HF_HOME:-} ]] || export HF_HUB_CACHE=${HF_HUB_CACHE:-$VOXCUE_CACHE/models}
 # Kaldi's files are sorted by byte, and their text is UTF-8.
 export LC_ALL=C PYTHONUTF8=1
 # The parallel work is done by jobs, not threads.
