@@ -9,7 +9,7 @@ from typing import Any
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.extras import require_extra
-from voxcue.streams.pretrained.windows import speech_windows
+from voxcue.streams.windows import speech_windows
 
 WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm")
 
@@ -34,6 +34,14 @@ class Encoder(Extractor):
 
     def load(self, folder: Path) -> Any:
         require_extra("neural", "torch", "transformers")
+        from safetensors import SafetensorError
+
+        try:
+            return self._open()
+        except (SafetensorError, ValueError, KeyError) as error:
+            raise VoxcueError(f"{self.model} is damaged ({error!r}): get it again") from None
+
+    def _open(self) -> Any:
         from voxcue.streams.pretrained.weights import model_file
 
         kind = json.loads(model_file(self.model, "config.json").read_bytes()).get("model_type")

@@ -9,7 +9,7 @@ import torch
 
 from voxcue.arrays import Array, to_numpy
 from voxcue.streams.pretrained.spelling import spoken_words
-from voxcue.streams.pretrained.windows import Window
+from voxcue.streams.windows import Window
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ from transformers import AutoModel, Wav2Vec2FeatureExtractor
 
 from voxcue.streams.pretrained.summary import Summary, pool
 from voxcue.streams.pretrained.weights import model_file, placement
-from voxcue.streams.pretrained.windows import RATE, Window
+from voxcue.streams.windows import RATE, Window
 
 
 class WaveformModel:

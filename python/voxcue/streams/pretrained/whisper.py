@@ -18,7 +18,7 @@ from voxcue.arrays import to_numpy
 from voxcue.models.whisper import ROWS, Decoder, WhisperNetwork
 from voxcue.streams.pretrained.summary import Summary, pool
 from voxcue.streams.pretrained.weights import model_file, placement
-from voxcue.streams.pretrained.windows import RATE, Window
+from voxcue.streams.windows import RATE, Window
 
 MOST_TOKENS_PER_SECOND = 7  # beyond the fastest speech: only a loop gets there
 # The thresholds by which Whisper's authors take a window for silence.

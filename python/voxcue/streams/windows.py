@@ -8,9 +8,9 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.extractor import Batch
+from voxcue.streams.cepstra import FRAMES_PER_SECOND
 
 RATE = 16000
-FRAME = RATE // 100
 LONGEST = 3000  # frames; Whisper hears no more
 MARGIN = 30  # frames kept around speech, for the weak sounds that the detector misses
 LEEWAY = 250  # frames by which a cut may move to find a pause
@@ -25,7 +25,7 @@ class Window:
 
     @property
     def seconds(self) -> float:
-        return len(self.samples) / RATE
+        return len(self.speech) / FRAMES_PER_SECOND
 
 
 def cut_at_pauses(speech: Array) -> Iterator[slice]:
@@ -44,11 +44,12 @@ def cut_at_pauses(speech: Array) -> Iterator[slice]:
         yield slice(start, min(inside[-1] + 1 + MARGIN, cut))
 
 
-def speech_windows(batch: Batch, vad: str) -> Iterator[Window]:
+def speech_windows(batch: Batch, vad: str, rate: int = RATE) -> Iterator[Window]:
     """The windows of one recording after another."""
+    step = rate // FRAMES_PER_SECOND
     for key in batch.recordings:
-        samples = batch.audio(key, RATE)
+        samples = batch.audio(key, rate)
         if samples is not None:
-            speech = batch[vad][key][: len(samples) // FRAME] > 0
+            speech = batch[vad][key][: len(samples) // step] > 0
             for span in cut_at_pauses(speech):
-                yield Window(key, samples[span.start * FRAME : span.stop * FRAME], speech[span])
+                yield Window(key, samples[span.start * step : span.stop * step], speech[span])
