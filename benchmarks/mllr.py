@@ -1,0 +1,34 @@
+"""The batched MLLR estimator against gmm-est-regtree-mllr, both without back-off."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from timing import Row, row, time_function
+
+from voxcue.arrays import Array
+from voxcue.pipeline import InMemory
+from voxcue.recipe.workspace import Workspace
+from voxcue.representations.mllr import TOGETHER
+
+STREAM = "mllr_broad_phones"
+TOLERANCE = 1e-2
+
+
+def race(work: Path) -> Row:
+    workspace = Workspace(work)
+    workspace.model(STREAM)
+    pipeline, extractor = workspace.pipeline, workspace.settings.extractor(STREAM)
+    sides = [r for r in workspace.recordings("dev") if r.end is None][:TOGETHER]
+    batch = pipeline.batch(STREAM, sides, InMemory(pipeline, sides).__getitem__)
+
+    def transforms(batched: bool) -> Array:
+        estimator = replace(extractor, batched=batched, backoff=0)
+        return np.array([vector for _, vector in estimator.extract(batch, model)])
+
+    model = pipeline.model_of(STREAM)
+    ours, vectors = time_function(lambda: transforms(batched=True))
+    theirs, kaldis = time_function(lambda: transforms(batched=False))
+    if (difference := np.abs(vectors - kaldis).max()) > TOLERANCE:
+        raise RuntimeError(f"the two estimators' transforms differ by {difference}")
+    return row(f"MLLR of {len(sides)} sides", ours, "gmm-est-regtree-mllr", theirs)
