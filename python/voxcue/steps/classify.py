@@ -1,0 +1,21 @@
+"""Train and measure the classifiers of labels: nativeness, language, channel and so on."""
+
+from argparse import ArgumentParser, Namespace
+
+from voxcue.evaluation.results import read_results
+from voxcue.recipe.classification import classify
+from voxcue.recipe.workspace import Workspace
+from voxcue.tasks.outcomes import FUSED
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("tasks", nargs="*", metavar="TASK", help="by default, all")
+
+
+def run(args: Namespace) -> None:
+    workspace = Workspace()
+    for task in args.tasks or workspace.settings["task"]:
+        folder = classify(workspace, task)
+        for row in read_results(folder / "results.tsv") if folder else ():
+            if row.system == FUSED and row.metric != "count":
+                print(f"{task} {row.set}: {row.metric} {row.value:.1f}%")
