@@ -8,4 +8,7 @@ from voxcue.errors import VoxcueError
 def require_extra(extra: str, *modules: str) -> None:
     missing = [module for module in modules if find_spec(module) is None]
     if missing:
-        raise VoxcueError(f"{missing[0]} is not installed: run pip install 'voxcue[{extra}]'")
+        raise VoxcueError(
+            f"{missing[0]} is not installed: in voxcue's checkout, "
+            f"run utils/setup.sh {extra} or pip install '.[{extra}]'"
+        )

@@ -143,5 +143,5 @@ def test_a_missing_folder_and_a_missing_extra_are_named(tmp_path, monkeypatch):
     with pytest.raises(VoxcueError, match=r"cannot get config\.json of .*gone"):
         Encoder(str(tmp_path / "gone"), "vad").load(None)
     monkeypatch.setitem(sys.modules, "torch", None)
-    with pytest.raises(VoxcueError, match=r"pip install 'voxcue\[neural\]'"):
+    with pytest.raises(VoxcueError, match=r"setup\.sh neural"):
         Encoder(str(tmp_path), "vad").load(None)
