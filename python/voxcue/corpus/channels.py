@@ -175,9 +175,9 @@ def _opus(samples: Array, rate: int, bit_rate: int) -> Array:
 
     coded = io.BytesIO()
     with av.open(coded, "w", format="ogg") as container:
-        options = {"compression_level": "0", "frame_duration": "60", "application": "voip"}
+        options = {"b": str(bit_rate), "application": "voip"}
+        options |= {"compression_level": "0", "frame_duration": "60"}
         stream = container.add_stream("libopus", rate, options, layout="mono", format="flt")
-        stream.bit_rate = bit_rate
         frame = av.AudioFrame.from_ndarray(samples[None], format="flt", layout="mono")
         frame.sample_rate, frame.pts = rate, 0
         container.mux(stream.encode(frame) + stream.encode(None))

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from voxcue.demo import casting
 from voxcue.demo.takes import Sentence, Take, record
-from voxcue.files import write_text
+from voxcue.files import write_text, write_tsv
 
 Row = dict[str, str]
 Starmap = Callable[..., Iterable[list[Sentence]]]
@@ -66,9 +66,9 @@ def _write_trials(folder: Path, split: str, sides: list[Row]) -> list[Row]:
             for two in tests
             if one["gender"] == two["gender"] and one["session"] != two["session"]
         ]
-        _write_lines(folder / f"{split}-{name}.trials", trials, " ")
+        _write_lines(folder / f"{split}-{name}.trials", trials)
     enrolled = [[session[0]["session"], *(side["id"] for side in session)] for session in several]
-    _write_lines(folder / f"{split}-multi.enroll", enrolled, " ")
+    _write_lines(folder / f"{split}-multi.enroll", enrolled)
     return cuts
 
 
@@ -100,8 +100,8 @@ def _segments(take: Take, said: list[Sentence]) -> list[Row]:
 
 def _write_table(path: Path, rows: Sequence[Row]) -> None:
     columns = list(rows[0])
-    _write_lines(path, [columns, *([row[name] for name in columns] for row in rows)], "\t")
+    write_tsv(path, columns, ([row[name] for name in columns] for row in rows))
 
 
-def _write_lines(path: Path, lines: Iterable[Sequence[str]], separator: str) -> None:
-    write_text(path, "".join(separator.join(line) + "\n" for line in lines))
+def _write_lines(path: Path, lines: Iterable[Sequence[str]]) -> None:
+    write_text(path, "".join(" ".join(line) + "\n" for line in lines))

@@ -9,12 +9,12 @@ from voxcue.arrays import Array
 
 # English phonemes, in espeak-ng's spelling, and what a speaker of each language puts for them.
 ACCENTS = {
-    "ar": "p:b v:f r:R I:e E:I 3:e N:n oU:o eI:e V:a t#:t tS:S",
-    "de": "T:s D:z w:v a:E z:s dZ:tS eI:e oU:o V:a t#:t 3:a",
-    "es": "T:t D:d v:b z:s r:R I:i U:u V:a @:e S:tS h:x t#:t",
-    "ja": "T:s D:z v:b l:* r:* I:i V:a 3:a @:a oU:o t#:t",
-    "ru": "T:s D:z w:v r:R h:x I:i a:E N:n V:a oU:o t#:t",
-    "tr": "T:t D:d w:v r:* a:E I:i U:u N:n @:e oU:o t#:t",
+    "ar": "p:b v:f r:R I:e E:I 3:e N:n oU:o eI:e V:a tS:S",
+    "de": "T:s D:z w:v a:E z:s dZ:tS eI:e oU:o V:a 3:a",
+    "es": "T:t D:d v:b z:s r:R I:i U:u V:a @:e S:tS h:x",
+    "ja": "T:s D:z v:b l:* r:* I:i V:a 3:a @:a oU:o",
+    "ru": "T:s D:z w:v r:R h:x I:i a:E N:n V:a oU:o",
+    "tr": "T:t D:d w:v r:* a:E I:i U:u N:n @:e oU:o",
 }
 STRESS_LENGTHS = np.array([140, 120, 190, 170, 0, 0, 255, 300])  # American English, by stress
 

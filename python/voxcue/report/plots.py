@@ -1,0 +1,110 @@
+"""The report's plots, each an image that the page holds within itself."""
+
+import base64
+import io
+import warnings
+from collections.abc import Callable, Mapping, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Concatenate, ParamSpec
+from xml.etree.ElementTree import Element
+
+import matplotlib
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+from scipy.special import ndtri
+
+from voxcue.arrays import Array
+from voxcue.evaluation.metrics import SRE08, det_points, sorted_by_class
+from voxcue.evaluation.results import Result
+from voxcue.report.markup import tag
+from voxcue.report.run import grouped
+
+P = ParamSpec("P")
+
+STYLE = Path(__file__).with_name("plots.mplstyle")
+DET_PERCENTS = np.array([0.1, 0.5, 2, 5, 10, 20, 40, 60])
+FAINT = "#9aa3af"
+
+
+def _image(draw: Callable[Concatenate[Axes, P], None]) -> Callable[Concatenate[str, P], Element]:
+    """Turn a function that draws on axes into one that takes a title and returns an image."""
+
+    @wraps(draw)
+    def plot(title: str, /, *args: P.args, **kwargs: P.kwargs) -> Element:
+        svg = io.BytesIO()
+        with matplotlib.rc_context(fname=STYLE), warnings.catch_warnings():
+            warnings.filterwarnings("ignore", "Glyph")  # the browser has the fonts
+            figure = Figure()
+            axes = figure.add_subplot(title=title)
+            draw(axes, *args, **kwargs)
+            axes.legend()
+            figure.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        source = "data:image/svg+xml;base64," + base64.b64encode(svg.getvalue()).decode()
+        return tag("img", src=source, alt=title)
+
+    return plot
+
+
+@_image
+def det_curves(axes: Axes, scores: Mapping[str, Array], is_target: Array) -> None:
+    for place, (system, values) in enumerate(scores.items()):
+        false_alarms, misses = ndtri(np.clip(det_points(values, is_target), 1e-6, 1 - 1e-6))
+        width = 2.4 if place == 0 else 1.1
+        axes.plot(false_alarms, misses, drawstyle="steps-post", label=system, linewidth=width)
+    ticks, labels = ndtri(DET_PERCENTS / 100), [f"{percent:g}" for percent in DET_PERCENTS]
+    limits = ndtri([0.0005, 0.7])
+    axes.plot(limits, limits, color=FAINT, linewidth=0.6)
+    axes.set(xticks=ticks, yticks=ticks, xticklabels=labels, yticklabels=labels)
+    axes.set(xlim=limits, ylim=limits, xlabel="false alarms %", ylabel="misses %")
+
+
+@_image
+def calibration(axes: Axes, scores: Array, is_target: Array) -> None:
+    log_odds = np.linspace(-6, 6, 121)
+    actual, least = bayes_errors(scores, is_target, log_odds)
+    axes.plot(log_odds, actual, label="actual", linewidth=2.4)
+    axes.plot(log_odds, least, label="best threshold", linestyle="--")
+    axes.axvline(-SRE08.threshold, color=FAINT, linewidth=0.8, label="SRE08 costs")
+    axes.set(xlim=(-6, 6), ylim=(0, 1.2), xlabel="prior log-odds", ylabel="normalised cost")
+
+
+def bayes_errors(scores: Array, is_target: Array, log_odds: Array) -> tuple[Array, Array]:
+    """At each prior, the normalised cost of trusting the scores, and of the best threshold."""
+    targets, nontargets = sorted_by_class(scores, is_target)
+    odds = np.exp(log_odds)
+    missed = np.searchsorted(targets, -log_odds) / len(targets)
+    accepted = 1 - np.searchsorted(nontargets, -log_odds) / len(nontargets)
+    false_alarms, misses = det_points(scores, is_target)
+    least = np.array([(weight * misses + false_alarms).min() for weight in odds])
+    return (odds * missed + accepted) / np.minimum(odds, 1), least / np.minimum(odds, 1)
+
+
+@_image
+def histograms(axes: Axes, scores: Array, is_target: Array, categories: Array) -> None:
+    edges = np.histogram_bin_edges(scores, 20)
+    centres = (edges[:-1] + edges[1:]) / 2
+    for place, category in enumerate(np.unique(categories)):
+        chosen = categories == category
+        for side, style, label in ((is_target, "-", str(category)), (~is_target, "--", None)):
+            counts = np.histogram(scores[chosen & side], edges)[0]
+            shares = 100 * counts / max(counts.sum(), 1)
+            axes.plot(centres, shares, style, color=f"C{place}", label=label)
+    axes.set(xlabel="score", ylabel="% of the category's trials")
+    axes.set_ylim(0, 1.3 * axes.get_ylim()[1])  # room for the legend
+
+
+@_image
+def eer_by_system(axes: Axes, results: Sequence[Result]) -> None:
+    """A line per protocol across the systems, which are ordered by their mean error."""
+    by_system = grouped(results, lambda result: result.system)
+    systems = sorted(by_system, key=lambda name: float(np.mean([r.value for r in by_system[name]])))
+    for protocol, own in grouped(results, lambda result: result.set).items():
+        values = {result.system: result.value for result in own}
+        style = "o-" if protocol.startswith("matched") else "s--"
+        axes.plot([values.get(system, np.nan) for system in systems], style, label=protocol)
+    axes.set_xticks(range(len(systems)), systems, rotation=25, ha="right")
+    axes.set(ylabel="EER %", ylim=(0, None))
+    axes.figure.set(size_inches=(8, 4))
+    axes.figure.subplots_adjust(left=0.08, bottom=0.2)

@@ -1,0 +1,68 @@
+"""What a run left in its work folder. Any of it may be absent."""
+
+import csv
+import json
+from collections.abc import Callable, Iterable
+from functools import cached_property
+from pathlib import Path
+from typing import Any, TypeVar
+
+from voxcue.evaluation.results import Result, read_results
+
+T = TypeVar("T")
+Row = dict[str, str]
+
+DEFAULT_SYSTEM = "fused"
+SYNTHETIC = "The speech is synthetic: these figures say nothing about real speech."
+
+
+class Run:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    @cached_property
+    def settings(self) -> dict[str, Any]:
+        path = self.folder / "settings.json"
+        return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+    @cached_property
+    def tasks(self) -> dict[str, list[Result]]:
+        """Each task's results, verification first."""
+        path = self.folder / "results.tsv"
+        results = read_results(path) if path.exists() else []
+        results.sort(key=lambda result: result.task != "verification")
+        return grouped(results, lambda result: result.task)
+
+    def rows(self, name: str) -> list[Row]:
+        """A tab-separated table with a header."""
+        if not (self.folder / name).exists():
+            return []
+        with (self.folder / name).open(encoding="utf-8", newline="") as file:
+            return list(csv.DictReader(file, dialect="excel-tab"))
+
+    def is_combination(self, system: str) -> bool:
+        return system == DEFAULT_SYSTEM or system in self.settings.get("combination", {})
+
+    def combinations_first(self, results: Iterable[Result]) -> list[Result]:
+        return sorted(
+            results, key=lambda r: (r.system != DEFAULT_SYSTEM, not self.is_combination(r.system))
+        )
+
+
+def reported_sets(results: Iterable[Result]) -> list[str]:
+    """The eval sets, or the others where there are none; the main one first."""
+    names = sorted(dict.fromkeys(result.set for result in results), key=set_order)
+    return [name for name in names if name.startswith("eval")] or names
+
+
+def set_order(name: str) -> tuple[bool, bool]:
+    is_main = name.endswith("-core") or name in ("matched", "all")
+    return not name.startswith("eval"), not is_main
+
+
+def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+    """In order of first appearance."""
+    groups: dict[str, list[T]] = {}
+    for item in items:
+        groups.setdefault(key(item), []).append(item)
+    return groups
