@@ -45,11 +45,16 @@ def main() -> None:
         install_kaldi(python)
 
 
-def extras_in(conf: Path) -> list[str]:
+def extras_in(conf: Path, includers: tuple[Path, ...] = ()) -> list[str]:
     try:
-        extras = tomllib.loads(conf.read_text(encoding="utf-8-sig")).get("extras", [])
+        table = tomllib.loads(conf.read_text(encoding="utf-8-sig"))
     except ValueError as error:
         raise SetupError(f"{conf} is not valid TOML: {error}") from None
+    if "extras" not in table and "include" in table and conf.resolve() not in includers:
+        name = str(table["include"])
+        included = conf.parent / name if (conf.parent / name).exists() else ROOT / "conf" / name
+        return extras_in(included, (*includers, conf.resolve()))
+    extras = table.get("extras", [])
     if not isinstance(extras, list):
         raise SetupError(f'{conf}: extras must be a list, as in extras = ["neural"]')
     return [str(extra) for extra in extras]

@@ -102,7 +102,8 @@ def test_the_life_of_a_cache(machine):
     assert machine.run(use) == "first checkout\nbase 1"
 
     require(machine.checkout, "base==2")
-    (machine.checkout / "a.conf").write_text('extras = ["extra"]')
+    (machine.checkout / "a.conf").write_text('include = "b.conf"')
+    (machine.checkout / "b.conf").write_text('extras = ["extra"]')
     said = machine.run(f"utils/setup.sh --conf a.conf && {use} && python -m more")
     assert said.count("Installing") == 1
     assert said.endswith("base 2\nmore 1")
