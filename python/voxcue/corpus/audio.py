@@ -18,6 +18,8 @@ from voxcue.errors import VoxcueError
 
 MOST_HOURS = 4
 SAME_CHANNEL_CORRELATION = 0.98
+LEAST_OF_STATED_LENGTH = 0.9
+"""Some MP3 and AAC files only estimate their length."""
 MOST_OVERSHOOT_SECONDS = 0.5
 """How far a segment may end after its audio, as in Kaldi."""
 
@@ -62,7 +64,7 @@ def _load(recording: Recording, rate: int | None) -> tuple[Array, int]:
     """Resample block by block, so that a long file is never in memory at its own rate."""
     with _opened(recording) as sound:
         rate = rate or sound.rate
-        blocks = _one_channel(recording, sound.blocks(*_span(recording, sound)))
+        blocks = _one_channel(recording, _whole_span(recording, sound))
         if rate == sound.rate:
             return np.concatenate(list(blocks)), rate
         resampler = soxr.ResampleStream(sound.rate, rate, 1)
@@ -96,7 +98,7 @@ def _in_memory(rate: int, samples: Array) -> Sound:
 def _bytes_of(recording: Recording) -> BinaryIO:
     try:
         if not recording.is_command:
-            return Path(recording.source).open("rb")
+            return _seekable(Path(recording.source))
         is_segment = recording.start or recording.end is not None
         return io.BytesIO((_last_output if is_segment else _output)(recording.source))
     except subprocess.CalledProcessError as failure:
@@ -108,6 +110,10 @@ def _bytes_of(recording: Recording) -> BinaryIO:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise VoxcueError(f"{_named(recording)}: {reason}: correct its path") from None
+
+
+def _seekable(path: Path) -> BinaryIO:
+    return io.BytesIO(path.read_bytes()) if path.is_fifo() else path.open("rb")
 
 
 def _output(command: str) -> bytes:
@@ -133,6 +139,16 @@ def _span(recording: Recording, sound: Sound) -> tuple[int, int]:
             f"{_named(recording)} is longer than {MOST_HOURS} hours: split it with start and end"
         )
     return first, min(last, sound.frames)
+
+
+def _whole_span(recording: Recording, sound: Sound) -> Iterator[Array]:
+    first, last = _span(recording, sound)
+    frames = 0
+    for block in sound.blocks(first, last):
+        frames += len(block)
+        yield block
+    if frames == 0 or frames < LEAST_OF_STATED_LENGTH * (last - first):
+        raise DamagedFile("it is cut off")
 
 
 def _one_channel(recording: Recording, blocks: Iterator[Array]) -> Iterator[Array]:

@@ -3,6 +3,7 @@
 import re
 import shlex
 from collections.abc import Collection
+from functools import cache
 from pathlib import Path
 
 from voxcue.corpus.cells import parse_recording
@@ -48,6 +49,17 @@ def read_data_dir(folder: Path, problems: list[str]) -> list[Recording]:
         except VoxcueError as error:
             problems.append(f"{listing}: {error}")
     return recordings
+
+
+def read_scp(path: Path) -> dict[str, str]:
+    """The entries of feats.scp or the like that are `archive:offset`, with absolute paths."""
+    archive_at = cache(lambda name: locate(name, path.parent))
+    entries = {key: place.rpartition(":") for key, place in read_keyed(path, []).items()}
+    return {
+        key: f"{archive_at(archive)}:{offset}"
+        for key, (archive, _, offset) in entries.items()
+        if offset.isdecimal()
+    }
 
 
 def locate(name: str, folder: Path) -> Path:

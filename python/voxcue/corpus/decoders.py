@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from typing import Any, BinaryIO, NamedTuple
 
 import soundfile
@@ -13,7 +14,7 @@ BLOCK = 1 << 20
 STREAMED_SIZE = 0x7FFF0000
 """Programs that write WAV to a pipe state a size of 0, or of at least this."""
 
-FFMPEG_FORMATS = "nistsphere,mov,matroska,aac,wav"
+FFMPEG_FORMATS = "nistsphere,mov,matroska,aac,mp3,wav"
 """Not playlists, which would make FFmpeg open whatever they name."""
 
 
@@ -30,23 +31,31 @@ class Sound(NamedTuple):
 
 @contextmanager
 def open_sound(file: BinaryIO) -> Iterator[Sound]:
+    header = file.read(1024)
+    if not header:
+        raise DamagedFile("it is empty")
+    file.seek(0)
     try:
         sound = soundfile.SoundFile(file)
     except soundfile.LibsndfileError:
-        sound = None
-    if sound is None or sound.frames == 0:
         yield _ffmpeg_sound(file)
         return
     with sound:
-        if _is_cut_off(sound.extra_info):
+        if sound.frames == 0 or sound.format == "MP3":  # libsndfile garbles MP3 after a seek
+            yield _ffmpeg_sound(file)
+        elif _is_cut_off(sound, header):
             raise DamagedFile("it is cut off")
-        yield Sound(sound.samplerate, sound.frames, lambda a, b: _libsndfile_blocks(sound, a, b))
+        else:
+            yield Sound(sound.samplerate, sound.frames, partial(_libsndfile_blocks, sound))
 
 
-def _is_cut_off(log: str) -> bool:
-    """libsndfile reads what there is, and tells of the rest only in its log."""
-    sizes = re.search(r"(?:data|SSND) +: (\d+) \(should be (\d+)\)", log)
-    return bool(sizes and int(sizes[2]) < int(sizes[1]) < STREAMED_SIZE)
+def _is_cut_off(sound: Any, header: bytes) -> bool:
+    """libsndfile reads what there is, and at most tells of the rest in its log."""
+    if stated := re.match(rb"NIST_1A.*sample_count -i (\d+)", header, re.DOTALL):
+        return int(stated[1]) > sound.frames and int(stated[1]) != sound.frames * sound.channels
+    if sizes := re.search(r"(?:data|SSND) +: (\d+) \(should be (\d+)\)", sound.extra_info):
+        return int(sizes[2]) < int(sizes[1]) < STREAMED_SIZE
+    return all(sign in sound.extra_info for sign in ("lacks an end-of-stream", "Junk after"))
 
 
 def _libsndfile_blocks(sound: Any, first: int, last: int) -> Iterator[Array]:
@@ -62,29 +71,39 @@ def _libsndfile_blocks(sound: Any, first: int, last: int) -> Iterator[Array]:
 def _ffmpeg_sound(file: BinaryIO) -> Sound:
     def blocks(first: int, last: int) -> Iterator[Array]:
         position = 0
-        for _, block in _ffmpeg_blocks(file):
-            yield block[max(first - position, 0) : last - position]
+        is_to_end = last == frames  # which a file may only have estimated
+        for block in _ffmpeg_blocks(file):
+            yield block[max(first - position, 0) : None if is_to_end else last - position]
             position += len(block)
-            if position >= last:
+            if position >= last and not is_to_end:
                 return
 
-    sizes = [(rate, len(block)) for rate, block in _ffmpeg_blocks(file)]
-    if not sizes:
+    with _ffmpeg_stream(file) as stream:
+        rate = stream.codec_context.sample_rate
+        frames = round((stream.duration or 0) * stream.time_base * rate)
+    if not (frames := frames or sum(map(len, _ffmpeg_blocks(file)))):
         raise DamagedFile("it holds no samples")
-    return Sound(sizes[0][0], sum(size for _, size in sizes), blocks)
+    return Sound(rate, frames, blocks)
 
 
-def _ffmpeg_blocks(file: BinaryIO) -> Iterator[tuple[int, Array]]:
+def _ffmpeg_blocks(file: BinaryIO) -> Iterator[Array]:
+    from av import AudioResampler
+
+    to_float = AudioResampler(format="fltp")
+    with _ffmpeg_stream(file) as stream:
+        for decoded in stream.container.decode(stream):
+            yield from (frame.to_ndarray().T for frame in to_float.resample(decoded))
+
+
+@contextmanager
+def _ffmpeg_stream(file: BinaryIO) -> Iterator[Any]:
     import av
 
     file.seek(0)
     try:
         with av.open(file, "r", options={"format_whitelist": FFMPEG_FORMATS}) as container:
-            if not container.streams.audio:
-                return
-            to_float = av.AudioResampler(format="fltp")
-            for coded in container.decode(audio=0):
-                for frame in to_float.resample(coded):
-                    yield frame.sample_rate, frame.to_ndarray().T
+            if not container.streams.audio or container.streams.audio[0].codec_context is None:
+                raise DamagedFile("it holds no audio in a known coding")
+            yield container.streams.audio[0]
     except (av.FFmpegError, OSError):
-        raise DamagedFile("it is empty, corrupt or not audio") from None
+        raise DamagedFile("it is corrupt, or not audio in a known format") from None

@@ -43,10 +43,12 @@ def read_scored_trials(path: Path) -> tuple[Trials, Array]:
     """A score file's own trials and scores. It may have a header, or the score first."""
     columns = read_columns(path)
     refuse_gaps(path, columns[2], "has no score: give `enrol test score`, space-separated")
-    starts_with_number, _, ends_with_number = (_is_number(column[0].as_py()) for column in columns)
-    header = int(not starts_with_number and not ends_with_number and len(columns[0]) > 1)
+    first, _, third = (column[0].as_py() for column in columns)
+    header = int(third.isidentifier() and not any(map(_is_number, (first, third))))
+    if header == len(columns[0]):
+        raise VoxcueError(f"{path} has only a header: give `enrol test score` for each trial")
     enrol, test, texts = (column[header:] for column in columns)
-    if starts_with_number and not ends_with_number:
+    if _is_number(first) and not _is_number(third):
         texts, enrol, test = enrol, test, texts
     scores = _numbers(texts)
     if not np.isfinite(scores).all():

@@ -1,11 +1,12 @@
 """Trial lists: `enrol test`, then `target` or `nontarget` in a key, or with 1 or 0 first."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import pyarrow as pa
 
 from voxcue.arrays import Array
 from voxcue.corpus.columns import Column, distinct, line_of, read_columns, refuse_gaps
@@ -32,6 +33,11 @@ class Trials:
         (enrol_ids, enrol_rows), (test_ids, test_rows) = distinct(enrol), distinct(test)
         return cls(enrol_ids, test_ids, enrol_rows, test_rows, is_target)
 
+    @classmethod
+    def from_rows(cls, rows: Iterable[tuple[str, str, bool]]) -> "Trials":
+        enrol, test, is_target = zip(*rows, strict=True)
+        return cls.of(pa.chunked_array([enrol]), pa.chunked_array([test]), np.array(is_target))
+
     def __len__(self) -> int:
         return len(self.enrol)
 
@@ -46,7 +52,7 @@ def read_trials(path: Path) -> Trials:
     if third.null_count == len(third):
         return Trials.of(first, second)
     refuse_gaps(path, third, "has no label: label every trial or none")
-    if _is_label(first[0].as_py()) and not _is_label(third[0].as_py()):
+    if _is_label(first[0].as_py()) and not all(map(_is_label, third.unique().to_pylist())):
         return Trials.of(second, third, _targets(path, first))
     return Trials.of(first, second, _targets(path, third))
 

@@ -24,7 +24,9 @@ def write_results(path: Path, results: Iterable[Result]) -> None:
         writer.writerow(Result._fields)
         for result in results:
             figures = (result.value, result.low, result.high)
-            writer.writerow([*result[:4], *("" if x is None else f"{x:.6g}" for x in figures)])
+            writer.writerow(
+                [*result[:4], *("" if x is None else f"{round(x, 6):.12g}" for x in figures)]
+            )
 
 
 def read_results(path: Path) -> list[Result]:

@@ -1,1 +1,1 @@
-"""One module per corpus, each with a `prepare(folder) -> Corpus`. Nothing else knows a corpus."""
+"""One module per corpus, each with a `prepare(folder, **options)`. Nothing else knows a corpus."""

@@ -10,7 +10,8 @@ from voxcue.corpus.lines import refuse
 from voxcue.corpus.recording import Recording
 from voxcue.corpus.tables import read_rows
 from voxcue.errors import VoxcueError
-from voxcue.prepare.layout import Corpus, by_split
+from voxcue.prepare.layout import Corpus, keyed_lines, read_lists
+from voxcue.prepare.splits import by_split
 
 TASKS = ("verification", "nativeness", "proficiency", "languages")
 
@@ -41,15 +42,12 @@ def _language_set(recording: Recording) -> str:
 
 
 def _verification(folder: Path, recordings: list[Recording]) -> Corpus:
-    corpus = Corpus(by_split(recordings))
+    corpus = Corpus(by_split(recordings), read_lists(folder / "trials"))
     if (folder / "segments.tsv").exists():
         corpus.sets["asr_train"] = _segments(folder / "segments.tsv", corpus.sets["train"])
     for split in ("dev", "eval"):
         if (table := folder / "reference" / f"{split}.tsv").exists():
             corpus.files[f"reference/{split}.txt"] = _joined(_segments(table, corpus.sets[split]))
-    for pattern in ("*.trials", "*.enroll"):
-        for path in sorted((folder / "trials").glob(pattern)):
-            corpus.files[f"trials/{path.name}"] = path.read_bytes()
     if (vectors := folder / "peers" / "campplus.ark").exists():
         corpus.files["embeddings.ark"] = vectors.read_bytes()
     return corpus
@@ -79,7 +77,7 @@ def _segments(table: Path, recordings: list[Recording]) -> list[Recording]:
 
 
 def _joined(segments: list[Recording]) -> bytes:
-    words = defaultdict(list)
+    words: dict[str, list[str]] = defaultdict(list)
     for segment in sorted(segments, key=lambda s: (s.labels["recording"], s.start)):
         words[segment.labels["recording"]] += segment.labels.get("text", "").split()
-    return "".join(f"{key} {' '.join(text)}\n" for key, text in words.items()).encode()
+    return keyed_lines(words)

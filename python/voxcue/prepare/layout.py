@@ -2,46 +2,80 @@
 
 import logging
 import shutil
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 
+import numpy as np
+
 from voxcue.corpus.intake import update_file, write_data
 from voxcue.corpus.recording import Recording
+from voxcue.corpus.trials import Trials, read_enrolments, read_key, read_trials, resolve_enrolments
 from voxcue.errors import VoxcueError, examples
+
+log = logging.getLogger(__name__)
 
 SPLITS = ("train", "dev", "eval")
 MANIFEST = ".prepared"
 
 
+@dataclass(frozen=True)
+class TrialList:
+    trials: Trials
+    enrolments: Mapping[str, list[str]] = field(default_factory=dict)
+    origin: Path | None = None
+
+
 @dataclass
 class Corpus:
     sets: dict[str, list[Recording]] = field(default_factory=dict)
+    lists: dict[str, TrialList] = field(default_factory=dict)
+    """Named dev-* or eval-*, after the set that holds their recordings."""
     files: dict[str, bytes] = field(default_factory=dict)
-    """Trial lists, references, vectors and scores, by their path under data/."""
+    """References, vectors and scores, by their path under data/."""
+
+
+def read_lists(folder: Path) -> dict[str, TrialList]:
+    """A folder's *.trials, each with the *.enroll of its name."""
+    lists = {}
+    for path in sorted(folder.glob("*.trials")):
+        if not path.stem.startswith(("dev-", "eval-")):
+            raise VoxcueError(f"{path} belongs to no split: start its name with dev- or eval-")
+        enroll = path.with_suffix(".enroll")
+        enrolments = read_enrolments(enroll) if enroll.exists() else {}
+        lists[path.stem] = TrialList(read_split_trials(path, path.stem), enrolments, path)
+    return lists
+
+
+def read_split_trials(path: Path, name: str) -> Trials:
+    """Dev trials train the combination, so they need labels."""
+    return read_key(path)[0] if name.startswith("dev") else read_trials(path)
 
 
 def write_corpus(corpus: Corpus, data: Path) -> None:
-    """Check everything first; then change only what differs, and remove an earlier corpus."""
+    """Check everything first; then remove an earlier corpus, and change only what differs."""
     sets = {name: recordings for name, recordings in sorted(corpus.sets.items()) if recordings}
-    _refuse_shared_speakers(sets)
-    manifest = data / MANIFEST
-    earlier = set(manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else [])
-    names = {*sets, *corpus.files}
-    for name in earlier - names:
-        _remove(data / name)
-    update_file(manifest, "".join(f"{name}\n" for name in sorted(names)).encode())
+    refuse_shared_speakers(sets)
+    files = dict(corpus.files)
+    for name, listed in corpus.lists.items():
+        recordings = sets.get(name.partition("-")[0], [])
+        resolve_enrolments(listed.trials, recordings, listed.enrolments, listed.origin or name)
+        files[f"trials/{name}.trials"] = trial_lines(listed.trials).encode()
+        if listed.enrolments:
+            files[f"trials/{name}.enroll"] = keyed_lines(listed.enrolments)
+
+    _keep_only({*sets, *files}, data)
     for name, recordings in sets.items():
         write_data(data / name, recordings)
-        speakers = len({recording.speaker for recording in recordings})
-        logging.getLogger(__name__).info(
-            "%s: %d recordings of %d speakers", data / name, len(recordings), speakers
-        )
-    for name, content in corpus.files.items():
+    for name, content in files.items():
         update_file(data / name, content)
+    log.info("recordings: %s", ", ".join(f"{name} {len(rows)}" for name, rows in sets.items()))
+    if corpus.lists:
+        log.info("trials: %s", ", ".join(f"{n} {len(t.trials)}" for n, t in corpus.lists.items()))
 
 
-def _refuse_shared_speakers(sets: dict[str, list[Recording]]) -> None:
+def refuse_shared_speakers(sets: Mapping[str, Sequence[Recording]]) -> None:
     speakers = {split: {r.speaker for r in sets.get(split, [])} for split in SPLITS}
     for one, other in combinations(SPLITS, 2):
         if shared := sorted(speakers[one] & speakers[other]):
@@ -51,18 +85,24 @@ def _refuse_shared_speakers(sets: dict[str, list[Recording]]) -> None:
             )
 
 
-def _remove(path: Path) -> None:
-    if path.is_dir():
-        shutil.rmtree(path)
-    else:
-        path.unlink(missing_ok=True)
+def keyed_lines(words: Mapping[str, Sequence[str]]) -> bytes:
+    return "".join(f"{key} {' '.join(words[key])}\n" for key in sorted(words)).encode()
 
 
-def by_split(recordings: list[Recording]) -> dict[str, list[Recording]]:
-    """Sort recordings by their `split` label."""
-    if strays := [r.id for r in recordings if r.labels.get("split", "").lower() not in SPLITS]:
-        raise VoxcueError(
-            f"{len(strays)} recordings are in no split ({examples(strays)}): "
-            "give train, dev or eval in the column `split`"
-        )
-    return {s: [r for r in recordings if r.labels["split"].lower() == s] for s in SPLITS}
+def trial_lines(trials: Trials) -> str:
+    columns = [trials.enrol_ids[trials.enrol], trials.test_ids[trials.test]]
+    if trials.is_target is not None:
+        columns.append(np.where(trials.is_target, "target", "nontarget"))
+    return "".join(" ".join(words) + "\n" for words in zip(*columns, strict=True))
+
+
+def _keep_only(names: set[str], data: Path) -> None:
+    """Remove what an earlier preparation wrote, and leave what the user put there."""
+    manifest = data / MANIFEST
+    earlier = manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
+    for path in (data / name for name in earlier if name not in names):
+        if path.is_dir():
+            shutil.rmtree(path)
+        else:
+            path.unlink(missing_ok=True)
+    update_file(manifest, "".join(f"{name}\n" for name in sorted(names)).encode())

@@ -2,10 +2,14 @@
 
 import argparse
 from importlib import import_module
+from inspect import signature
 from pathlib import Path
 
 from voxcue.errors import VoxcueError
 from voxcue.prepare.layout import write_corpus
+from voxcue.settings import Settings
+
+SETTINGS = Path("settings.json")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -17,5 +21,12 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if not args.corpus.exists():
         raise VoxcueError(f"{args.corpus} does not exist: give the corpus with --corpus")
-    corpus = import_module(f"voxcue.prepare.{args.layout}").prepare(args.corpus.absolute())
-    write_corpus(corpus, args.data)
+    prepare = import_module(f"voxcue.prepare.{args.layout}").prepare
+    options = Settings.load(SETTINGS).get("corpus", {}) if SETTINGS.exists() else {}
+    try:
+        signature(prepare).bind(args.corpus, **options)
+    except TypeError as error:
+        raise VoxcueError(
+            f"[corpus] in the settings does not suit {args.layout}: {error}"
+        ) from None
+    write_corpus(prepare(args.corpus.absolute(), **options), args.data)

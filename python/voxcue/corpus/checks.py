@@ -1,0 +1,34 @@
+"""What is wrong with recordings that are well described: their audio, and their labels."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+
+from voxcue.corpus.audio import load_with_rate
+from voxcue.corpus.recording import Recording
+from voxcue.errors import VoxcueError
+
+SHORTEST_SECONDS = 0.5
+RATE = 8000
+
+
+def audio_problems(recording: Recording) -> Iterator[str]:
+    try:
+        samples, rate = load_with_rate(recording, RATE)
+    except VoxcueError as error:
+        yield str(error)
+        return
+    if len(samples) < SHORTEST_SECONDS * rate:
+        yield f"{recording.id} is only {len(samples) / rate:.3f} s long: it will be skipped"
+    elif not samples.any():
+        yield f"{recording.id} is silent: it will be skipped"
+
+
+def label_problems(recordings: Sequence[Recording]) -> Iterator[str]:
+    for label in ("split", "gender"):
+        values = defaultdict(set)
+        for recording in recordings:
+            if label in recording.labels:
+                values[recording.speaker].add(recording.labels[label].lower())
+        for speaker, own in values.items():
+            if len(own) > 1:
+                yield f"speaker {speaker} has the {label}s {' and '.join(sorted(own))}: keep one"

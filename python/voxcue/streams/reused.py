@@ -1,0 +1,95 @@
+"""Cepstra and speech decisions that a Kaldi setup has already computed, where they fit.
+
+Whatever has none, such as an augmented copy or new audio for a model pack, is computed as usual.
+"""
+
+import logging
+import re
+from collections.abc import Container
+from dataclasses import dataclass, replace
+from itertools import islice
+from pathlib import Path
+from typing import Any, ClassVar, cast
+
+import numpy as np
+
+from voxcue.arrays import Array, save_arrays
+from voxcue.extractor import Batch, Extracted, TrainingData
+from voxcue.kaldi.programs import kaldi_scratch
+from voxcue.pipeline import InputBatch
+from voxcue.streams.cepstra import FRAMES_PER_SECOND, Cepstra, SpeechDetection
+
+log = logging.getLogger(__name__)
+
+SAMPLE = 5
+LEAST_CORRELATION = 0.98
+MOST_FRAMES_APART = 3
+"""Other window lengths and edge rules change the count by this much."""
+
+
+@dataclass(frozen=True)
+class ReusedCepstra(Cepstra):
+    """Stored cepstra fit if, on a few training recordings, they are what `options` would give."""
+
+    labels: ClassVar[tuple[str, ...]] = ("feats",)
+
+    def train(self, data: TrainingData, folder: Path) -> None:
+        batch = next(iter(data.batches()))
+        stored = dict(islice(_stored(batch, "feats", "copy-feats").items(), SAMPLE))
+        computed = super().extract(_only(batch, stored), None) if stored else ()
+        fits = bool(stored) and all(_agree(stored[key], cepstra) for key, cepstra in computed)
+        if stored and not fits:
+            log.warning("feats.scp was made with other options than %s: not reused", self.options)
+        save_arrays(folder, {"fits": np.array([fits])})
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        stored = _stored(batch, "feats", "copy-feats") if model["fits"][0] else {}
+        yield from stored.items()
+        if rest := set(batch.recordings) - set(stored):
+            yield from super().extract(_only(batch, rest), model)
+
+
+@dataclass(frozen=True)
+class ReusedSpeechDetection(SpeechDetection):
+    """Stored decisions fit if there is about one for each frame."""
+
+    labels: ClassVar[tuple[str, ...]] = ("vad",)
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        rest = set(batch.recordings)
+        for key, is_speech in _stored(batch, "vad", "copy-vector").items():
+            frames = len(batch[self.cepstra][key])
+            has_enough = is_speech.sum() >= self.least_seconds * FRAMES_PER_SECOND
+            if has_enough and abs(len(is_speech) - frames) <= MOST_FRAMES_APART:
+                rest.remove(key)
+                yield key, np.pad(is_speech, (0, MOST_FRAMES_APART))[:frames]
+        if rest:
+            yield from super().extract(_only(batch, rest), model)
+
+
+def _stored(batch: Batch, label: str, program: str) -> dict[str, Array]:
+    places = {
+        key: place
+        for key, recording in batch.recordings.items()
+        if not recording.effect
+        and re.fullmatch(r"/.+:\d+", place := recording.labels.get(label, ""))
+    }  # a label may come from a table, and so must never reach Kaldi as a command
+    if not places:
+        return {}
+    with kaldi_scratch() as kaldi:
+        kaldi.write("in.txt", places)
+        kaldi.run(program, "scp,p:in.txt", "ark:out.ark", may_find_nothing=True)
+        return kaldi.read("out.ark")
+
+
+def _only(batch: Batch, keys: Container[str]) -> Batch:
+    recordings = {key: recording for key, recording in batch.recordings.items() if key in keys}
+    return replace(cast(InputBatch, batch), recordings=recordings, _tables={})
+
+
+def _agree(stored: Array, computed: Array) -> bool:
+    """The level of the audio shifts the first coefficient, and dither blurs them all."""
+    if stored.shape != computed.shape:
+        return False
+    centred = [(cepstra - cepstra.mean(axis=0)).ravel() for cepstra in (stored, computed)]
+    return bool(np.corrcoef(centred)[0, 1] >= LEAST_CORRELATION)
