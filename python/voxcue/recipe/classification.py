@@ -13,10 +13,11 @@ from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError, examples
 from voxcue.recipe.derived import derive
 from voxcue.recipe.workspace import Workspace
+from voxcue.settings import filled
 from voxcue.tasks.classification import Detector, Examples, System
 from voxcue.tasks.label_tables import write_tables
 from voxcue.tasks.outcomes import Outcome, gather, merge_splits, run_split
-from voxcue.tasks.protocols import Split, Task, filled, group_numbers, is_copy
+from voxcue.tasks.protocols import Split, Task, group_numbers, is_copy
 
 log = logging.getLogger(__name__)
 

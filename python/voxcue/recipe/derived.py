@@ -15,7 +15,7 @@ from voxcue.corpus.intake import write_data
 from voxcue.corpus.recording import Recording
 from voxcue.models.folds import runs
 from voxcue.recipe.workspace import Workspace
-from voxcue.tasks.protocols import filled
+from voxcue.settings import filled
 
 RATE = 16000
 LEVEL = 0.03

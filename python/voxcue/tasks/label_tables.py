@@ -1,6 +1,5 @@
 """A classification task's figures and tables, from its protocols' outcomes."""
 
-import csv
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
@@ -14,6 +13,7 @@ from voxcue.combination.perceptron import train_perceptron
 from voxcue.evaluation.intervals import accuracy_interval, detection_intervals
 from voxcue.evaluation.metrics import eer
 from voxcue.evaluation.results import Result, write_results
+from voxcue.files import write_tsv
 from voxcue.models.folds import assign_folds
 from voxcue.tasks.classification import Examples
 from voxcue.tasks.outcomes import FUSED, Outcome
@@ -25,27 +25,25 @@ Rows = Iterator[tuple[object, ...]]
 
 
 def write_tables(folder: Path, task: Task, data: Examples, outcomes: Mapping[str, Outcome]) -> None:
-    tests = [Test(task, name, data, outcome) for name, outcome in outcomes.items()]
+    tests = [Measured(task, name, data, outcome) for name, outcome in outcomes.items()]
     write_results(folder / "results.tsv", [row for test in tests for row in test.results()])
     tables = {
-        "decisions": (Test.decisions, ["id", "truth", "decision", *data.class_names]),
-        "confusions": (Test.confusions, ["system", "truth", "decision", "count"]),
-        "groups": (Test.groups, ["system", "column", "group", "count", "metric", "value"]),
-        "subsets": (Test.subsets, ["systems", "size", "eer"]),
-        "perplexities": (Test.perplexities, ["system", "speech", "model", "perplexity"]),
+        "decisions": (Measured.decisions, ["id", "truth", "decision", *data.class_names]),
+        "confusions": (Measured.confusions, ["system", "truth", "decision", "count"]),
+        "groups": (Measured.groups, ["system", "column", "group", "count", "metric", "value"]),
+        "subsets": (Measured.subsets, ["systems", "size", "eer"]),
+        "perplexities": (Measured.perplexities, ["system", "speech", "model", "perplexity"]),
     }
     for name, (make, header) in tables.items():
-        if rows := [[test.name, *map(_cell, row)] for test in tests for row in make(test)]:
-            with (folder / f"{name}.tsv").open("w", encoding="utf-8", newline="") as file:
-                writer = csv.writer(file, dialect="excel-tab", lineterminator="\n")
-                writer.writerows([["set", *header], *rows])
+        if rows := [[test.name, *row] for test in tests for row in make(test)]:
+            write_tsv(folder / f"{name}.tsv", ["set", *header], rows)
     (folder / "scores").mkdir()
     for test in tests:
         test.save_scores(folder / "scores" / f"{test.name}.npz")
 
 
 @dataclass(frozen=True)
-class Test:
+class Measured:
     """One protocol's decisions."""
 
     task: Task
@@ -148,7 +146,3 @@ class Test:
         systems, scores = zip(*self.outcome.scores.items(), strict=True)
         classes, stacked = self.data.class_names, np.stack(scores, axis=1)
         np.savez(path, ids=self.ids, systems=systems, classes=classes, scores=stacked)
-
-
-def _cell(value: object) -> object:
-    return f"{value:.6g}" if isinstance(value, float) else value

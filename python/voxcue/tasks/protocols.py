@@ -10,7 +10,7 @@ from voxcue.arrays import Array
 from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError, examples
 from voxcue.models.folds import assign_folds
-from voxcue.settings import T, instantiate
+from voxcue.settings import filled
 from voxcue.tasks.classification import Examples
 
 Selection = Mapping[str, Any]
@@ -138,11 +138,6 @@ class Task:
                 f"task {self.name}, protocol {name}: {self.group} {examples(names)} would be both "
                 f"trained on and tested; keep each {self.group} on one side"
             )
-
-
-def filled(kind: type[T], table: Mapping[str, Any], place: str) -> T:
-    name = f"{kind.__module__}.{kind.__name__}".removeprefix("voxcue.")
-    return instantiate(kind, {**table, "class": name}, place, key="class")
 
 
 def select(recordings: Sequence[Recording], selection: Selection) -> Array:
