@@ -9,7 +9,7 @@ from voxcue import __version__
 from voxcue.errors import examples
 from voxcue.report.figures import interval, number, title
 from voxcue.report.headline import main_results
-from voxcue.report.markup import bar, folded, note, table, tag
+from voxcue.report.markup import Content, bar, folded, note, table, tag
 from voxcue.report.run import SYNTHETIC, Run, grouped
 from voxcue.report.tasks import task
 from voxcue.report.verification import verification
@@ -91,7 +91,7 @@ def _skipped(run: Run) -> Iterator[Element]:
 def _times(run: Run) -> Iterator[Element]:
     rows = run.rows("times.tsv")
     seconds = [float(row["seconds"]) for row in rows]
-    lines = [
+    lines: list[list[Content]] = [
         [row["stage"], row["title"], bar(f"{taken:.0f}", taken / max(*seconds, 1))]
         for row, taken in zip(rows, seconds, strict=True)
     ]

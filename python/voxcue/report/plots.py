@@ -52,7 +52,7 @@ def det_curves(axes: Axes, scores: Mapping[str, Array], is_target: Array) -> Non
     for place, (system, values) in enumerate(scores.items()):
         false_alarms, misses = ndtri(np.clip(det_points(values, is_target), 1e-6, 1 - 1e-6))
         width = 2.4 if place == 0 else 1.1
-        axes.plot(false_alarms, misses, drawstyle="steps-post", label=system, linewidth=width)
+        axes.plot(false_alarms, misses, drawstyle="steps-pre", label=system, linewidth=width)
     ticks, labels = ndtri(DET_PERCENTS / 100), [f"{percent:g}" for percent in DET_PERCENTS]
     limits = ndtri([0.0005, 0.7])
     axes.plot(limits, limits, color=FAINT, linewidth=0.6)

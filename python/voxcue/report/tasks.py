@@ -6,7 +6,7 @@ from xml.etree.ElementTree import Element
 from voxcue.evaluation.results import Result
 from voxcue.report import plots
 from voxcue.report.figures import pivot, title
-from voxcue.report.markup import folded, note, side_by_side, table, tag
+from voxcue.report.markup import Content, folded, note, side_by_side, table, tag
 from voxcue.report.run import DEFAULT_SYSTEM, Row, Run, grouped
 
 WIDEST_TABLE = 7
@@ -62,7 +62,7 @@ def _subsets(rows: Sequence[Row]) -> Iterator[Element]:
     if tables:
         yield note(
             "The best few of each size, joined by a perceptron trained in two folds of the test "
-            "population. It sees that population's labels, which no other figure here does."
+            "population. Since it sees that population's labels, it serves this table alone."
         )
         yield side_by_side(tables)
 
@@ -72,7 +72,7 @@ def _confusions(rows: Sequence[Row]) -> Iterator[Element]:
     for protocol, own in grouped(_of_main_system(rows), lambda row: row["set"]).items():
         counts = {(row["truth"], row["decision"]): int(row["count"]) for row in own}
         classes = sorted({name for pair in counts for name in pair}, key=lambda n: (not n, n))
-        lines = [
+        lines: list[list[Content]] = [
             [truth, *_shaded([counts.get((truth, decision), 0) for decision in classes])]
             for truth in sorted({truth for truth, _ in counts})
         ]

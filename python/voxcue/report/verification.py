@@ -12,7 +12,7 @@ from voxcue.corpus.trials import read_key
 from voxcue.evaluation.results import Result
 from voxcue.report import plots
 from voxcue.report.figures import pivot
-from voxcue.report.markup import bar, folded, note, side_by_side, table, tag
+from voxcue.report.markup import Content, bar, folded, note, side_by_side, table, tag
 from voxcue.report.run import DEFAULT_SYSTEM, Run, grouped, reported_sets, set_order
 
 ANALYSIS = "exp/verification/analysis"
@@ -75,7 +75,7 @@ def _worth(run: Run) -> Iterator[Element]:
         return
     gains = {row["system"]: float(row["cllr_without"]) - float(row["cllr_with"]) for row in rows}
     largest = max(*gains.values(), 1e-9)
-    lines = [
+    lines: list[list[Content]] = [
         [
             row["system"],
             *(f"{float(row[name]):.3f}" for name in ("weight", "cllr_without", "cllr_with")),
@@ -118,7 +118,7 @@ def _calibration(run: Run, lists: Sequence[ScoredList]) -> Iterator[Element]:
 
 
 def _histograms(run: Run, one: ScoredList) -> Iterator[Element]:
-    """The best single system above the default combination, for each kind of category."""
+    """The best single system beside the default combination, for each kind of category."""
     rows = run.rows(f"{ANALYSIS}/categories/{one.name}.tsv")
     kinds = {}
     if len(rows) == len(one.is_target):
@@ -128,8 +128,8 @@ def _histograms(run: Run, one: ScoredList) -> Iterator[Element]:
     systems = list(one.scores)
     yield tag("h3", f"Scores by category, on {one.name}")
     yield note("Targets are solid and nontargets dashed. One threshold needs them to line up.")
-    for system in dict.fromkeys([systems[-1], systems[0]]):
+    for title, categories in kinds.items():
         yield side_by_side(
             plots.histograms(f"{system} {title}", one.scores[system], one.is_target, categories)
-            for title, categories in kinds.items()
+            for system in dict.fromkeys([systems[-1], systems[0]])
         )
