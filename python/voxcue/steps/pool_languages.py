@@ -1,0 +1,97 @@
+"""Gather a bank's languages into the set recognizers_BANK, and lay that out for Kaldi's training.
+
+OUT gets data/ and lang/, for the speakers who are not held out. With no language, OUT is removed.
+"""
+
+import logging
+import shutil
+from argparse import ArgumentParser, Namespace
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from voxcue.corpus.intake import write_data
+from voxcue.corpus.lines import read_keyed
+from voxcue.corpus.phonetic import held_out_speakers, phones_of, transcribe, without_rare_phones
+from voxcue.corpus.recording import Recording
+from voxcue.errors import VoxcueError
+from voxcue.kaldi.lang import write_lang, write_rows
+from voxcue.recipe.workspace import Workspace
+from voxcue.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("bank", metavar="BANK", help="a table under [recognizers]")
+    parser.add_argument("out", type=Path, metavar="OUT")
+
+
+def run(args: Namespace) -> None:
+    workspace = Workspace()
+    bank = bank_settings(workspace.settings, args.bank)
+    voices = _available(workspace, bank["languages"])
+    if not voices:
+        shutil.rmtree(args.out, ignore_errors=True)
+        return
+    name = bank["set"]
+    write_data(Path("data", name), _pooled(workspace, voices, bank["held_out"]))
+
+    training = [r for r in workspace.recordings(name) if r.labels["use"] == "train"]
+    shards = workspace.shard_folders(bank["frames"], name)
+    index = workspace.pipeline.folder / bank["frames"] / name / "value.scp"
+    inputs = [training, shards, index]
+    workspace.once(args.out / "data", inputs, partial(_write_for_kaldi, training, index))
+    words = sorted({word for r in training for word in r.labels["text"].split()})
+    lexicon = {word: [tuple(phones_of(word))] for word in words}
+    workspace.once(args.out / "lang", words, lambda folder: write_lang(folder, lexicon))
+
+
+def bank_settings(settings: Settings, name: str) -> dict[str, Any]:
+    """A bank's own table over the rest of [recognizers], and the name of its set."""
+    own = settings.table("recognizers", name)
+    return {**settings["recognizers"], **own, "set": f"recognizers_{name}"}
+
+
+def _available(workspace: Workspace, voices: Mapping[str, str]) -> dict[str, str]:
+    found = {
+        name: voices[name] for name in sorted(voices) if Path(f"data/recognizer_{name}").exists()
+    }
+    if absent := sorted(voices.keys() - found.keys()):
+        log.info("no data/recognizer_<language>, so no recogniser, for: %s", " ".join(absent))
+    targets = workspace.recordings("languages") if workspace.has("languages") else []
+    if both := sorted(found.keys() & {r.labels.get("language") for r in targets}):
+        raise VoxcueError(
+            f"{', '.join(both)}: a language to be identified (data/languages) may not have a "
+            "recogniser; remove it from [recognizers.languages]"
+        )
+    return found
+
+
+def _pooled(workspace: Workspace, voices: Mapping[str, str], share: float) -> list[Recording]:
+    """With `text` in phones, and `use` as train or test."""
+    clips, texts, held = [], [], set()
+    for language, voice in voices.items():
+        own = workspace.recordings(f"recognizer_{language}")
+        transcripts = transcribe([r.labels.get("text", "") for r in own], voice)
+        if not any(transcripts):
+            raise VoxcueError(f"data/recognizer_{language} has no transcripts: add a file `text`")
+        clips += [(language, recording) for recording in own]
+        texts += transcripts
+        held |= held_out_speakers([r.speaker for r in own], share)
+    pooled = []
+    for (language, r), text in zip(clips, without_rare_phones(texts), strict=True):
+        use = "test" if r.speaker in held else "train"
+        labels = {"speaker": r.speaker, "language": language, "text": text, "use": use}
+        pooled.append(replace(r, id=f"{language}-{r.id}", labels=labels))
+    return [recording for recording in pooled if recording.labels["text"]]
+
+
+def _write_for_kaldi(clips: Sequence[Recording], index: Path, folder: Path) -> None:
+    places = read_keyed(index, [])
+    clips = [r for r in clips if r.id in places]
+    write_rows(folder / "feats.scp", [(r.id, places[r.id]) for r in clips])
+    write_rows(folder / "text", [(r.id, r.labels["text"]) for r in clips])
+    write_rows(folder / "utt2spk", [(r.id, r.speaker) for r in clips])

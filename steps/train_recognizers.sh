@@ -1,0 +1,40 @@
+#!/usr/bin/env bash
+# Train a phone recogniser for each language of [recognizers], in conf/streams/recognizers.conf.
+#
+# Usage: steps/train_recognizers.sh OUT
+#  e.g.: steps/train_recognizers.sh exp/recognizers
+#
+# A few minutes of speech cannot train a recogniser, so the languages pool their data by IPA phone,
+# and each then adapts the pooled model. Streams read OUT/<bank>/final.
+set -euo pipefail
+
+. utils/parse_options.sh
+(($# == 1)) || refuse_option "give OUT: see --help"
+out=$1
+
+settings() { voxcue step setting "${@/#/recognizers.}" | xargs; }
+
+# train NAME INPUT OPTION... makes the monophone model $dir/NAME.
+train() {
+  voxcue step once "$dir/$1" --inputs "$dir/lang" "$dir/data" "$dir/$2" -- \
+    steps/train_gmm.sh "${@:3}" "$dir/data" "$dir/lang" "$dir/$1"
+}
+
+banks=$(settings banks)
+for bank in $banks; do
+  dir=$out/$bank
+  voxcue step pool-languages "$bank" "$dir"
+  [[ -d $dir ]] || continue
+
+  sizes=$(settings flat_start.{hours,iterations} iterations "$bank".{gaussians,dimensions})
+  read -r hours first_iterations iterations gaussians dimensions <<<"$sizes"
+  states=$((3 * $(wc -l <"$dir/lang/phones.int")))
+
+  train flat_start data --hours "$hours" --iterations "$first_iterations" --realign-every 1 \
+    --gaussians $((4 * states))
+  train pooled flat_start --from "$dir/flat_start" --iterations "$iterations" \
+    --transform lda --deltas 3 --dimension "$dimensions" \
+    --gaussians $((gaussians * states)) --power 0 --min-count 0 --realign-every 3
+  voxcue step adapt-recognizers "$bank" "$dir"
+  voxcue step measure-recognizers "$bank" "$dir"
+done
