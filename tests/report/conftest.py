@@ -41,6 +41,8 @@ def write_verification(folder):
         ["system", "weight", "cllr_without", "cllr_with"],
         [["gmm", 0.1, 0.09, 0.1], ["<b>$x^$", 0.9, 0.35, 0.1]],
     )
+    gain = Result("verification", "eval-core", "fused minus that", "eer", -0.5, -1.25, 0.25)
+    write_results(folder / "exp/verification/analysis/gains.tsv", [gain])
     return results
 
 

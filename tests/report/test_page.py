@@ -50,6 +50,7 @@ def test_tables_hold_the_figures_of_their_files(html):
     assert parsed.has_row("mllr_asr", "12.00", "[9.00, 20.00]", "14.00")
     assert parsed.has_row("<b>$x^$", "0.900", "0.350", "0.100", "+0.250")
     assert parsed.has_row("sri1: channel")
+    assert parsed.has_row("fused minus that", "-0.50", "[-1.25, 0.25]")
     assert parsed.has_row("2", "prlm + mllr_asr", "10.00")
     assert parsed.has_row("native", "17", "0", "1")
     assert parsed.has_row("native", "21.7")

@@ -65,8 +65,13 @@ def _cards(run: Run) -> Iterator[Element]:
             yield tag(
                 "div",
                 tag("b", name),
-                tag("strong", number(result.value, result.metric)),
-                tag("span", f"{title(result.metric)} {interval(result)}"),
+                tag(
+                    "strong",
+                    number(result.value, result.metric),
+                    " ",
+                    tag("span", title(result.metric)),
+                ),
+                tag("span", interval(result)),
                 tag("span", f"{result.system}, {result.set}"),
             )
 

@@ -82,12 +82,13 @@ def bayes_errors(scores: Array, is_target: Array, log_odds: Array) -> tuple[Arra
 
 
 @_image
-def histograms(axes: Axes, scores: Array, is_target: Array, categories: Array) -> None:
+def histograms(
+    axes: Axes, scores: Array, is_target: Array, categories: Mapping[str, Array]
+) -> None:
     edges = np.histogram_bin_edges(scores, 20)
     centres = (edges[:-1] + edges[1:]) / 2
-    for place, category in enumerate(np.unique(categories)):
-        chosen = categories == category
-        for side, style, label in ((is_target, "-", str(category)), (~is_target, "--", None)):
+    for place, (category, chosen) in enumerate(categories.items()):
+        for side, style, label in ((is_target, "-", category), (~is_target, "--", None)):
             counts = np.histogram(scores[chosen & side], edges)[0]
             shares = 100 * counts / max(counts.sum(), 1)
             axes.plot(centres, shares, style, color=f"C{place}", label=label)

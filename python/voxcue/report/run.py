@@ -28,10 +28,11 @@ class Run:
     @cached_property
     def tasks(self) -> dict[str, list[Result]]:
         """Each task's results, verification first."""
-        path = self.folder / "results.tsv"
-        results = read_results(path) if path.exists() else []
-        results.sort(key=lambda result: result.task != "verification")
+        results = sorted(self.results("results.tsv"), key=lambda r: r.task != "verification")
         return grouped(results, lambda result: result.task)
+
+    def results(self, name: str) -> list[Result]:
+        return read_results(self.folder / name) if (self.folder / name).exists() else []
 
     def rows(self, name: str) -> list[Row]:
         """A tab-separated table with a header."""
@@ -41,7 +42,9 @@ class Run:
             return list(csv.DictReader(file, dialect="excel-tab"))
 
     def is_combination(self, system: str) -> bool:
-        return system == DEFAULT_SYSTEM or system in self.settings.get("combination", {})
+        """A single system that is joined from parts is none."""
+        table = self.settings.get("combination", {}).get(system)
+        return system == DEFAULT_SYSTEM or (table is not None and not table.get("system"))
 
     def combinations_first(self, results: Iterable[Result]) -> list[Result]:
         return sorted(

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from xml.etree.ElementTree import Element
 
 import numpy as np
+import pandas as pd
 
 from voxcue.arrays import Array
 from voxcue.corpus.scores import read_scores
@@ -16,7 +17,7 @@ from voxcue.report.markup import Content, bar, folded, note, side_by_side, table
 from voxcue.report.run import DEFAULT_SYSTEM, Run, grouped, reported_sets, set_order
 
 ANALYSIS = "exp/verification/analysis"
-MOST_PLOTTED_LISTS = 6
+MOST_SHOWN_LISTS = 6
 
 
 @dataclass(frozen=True)
@@ -38,10 +39,11 @@ def verification(run: Run, results: Sequence[Result]) -> Iterator[Element]:
         yield folded(f"Every metric on {name}", pivot(name, by_list[name], "system", "metric"))
     yield from _side_information(run)
     yield from _worth(run)
+    yield from _gains(run)
 
     systems = [name for name in grouped(results, lambda r: r.system) if run.is_combination(name)]
     systems += _best_single_system(run, errors)
-    lists = [one for name in reported[:MOST_PLOTTED_LISTS] for one in _read(run, name, systems)]
+    lists = [one for name in reported[:MOST_SHOWN_LISTS] for one in _read(run, name, systems)]
     if lists:
         yield tag("h3", "DET curves")
         yield note("The combinations, and the single system that is best on dev.")
@@ -89,6 +91,15 @@ def _worth(run: Run) -> Iterator[Element]:
     yield table(f"In {DEFAULT_SYSTEM}, on dev", header, lines)
 
 
+def _gains(run: Run) -> Iterator[Element]:
+    by_list = grouped(run.results(f"{ANALYSIS}/gains.tsv"), lambda result: result.set)
+    if by_list:
+        yield tag("h3", "What combining adds to the best system")
+        yield note("The differences are paired. One whose interval holds zero may be chance.")
+    for name in sorted(by_list, key=set_order)[:MOST_SHOWN_LISTS]:
+        yield pivot(name, by_list[name], "system", "metric")
+
+
 def _best_single_system(run: Run, errors: Sequence[Result]) -> list[str]:
     on_dev = [r for r in errors if r.set.startswith("dev") and not run.is_combination(r.system)]
     ranked = sorted(on_dev, key=lambda result: (set_order(result.set), result.set, result.value))
@@ -119,12 +130,7 @@ def _calibration(run: Run, lists: Sequence[ScoredList]) -> Iterator[Element]:
 
 def _histograms(run: Run, one: ScoredList) -> Iterator[Element]:
     """The best single system beside the default combination, for each kind of category."""
-    rows = run.rows(f"{ANALYSIS}/categories/{one.name}.tsv")
-    kinds = {}
-    if len(rows) == len(one.is_target):
-        kinds = {f"by {kind}": np.array([row[kind] for row in rows]) for kind in rows[0]}
-    kinds = {title: values for title, values in kinds.items() if (values != values[0]).any()}
-    kinds = kinds or {"": np.full(len(one.is_target), "all trials")}
+    kinds = _categories(run, one) or {"": {"all trials": np.ones_like(one.is_target)}}
     systems = list(one.scores)
     yield tag("h3", f"Scores by category, on {one.name}")
     yield note("Targets are solid and nontargets dashed. One threshold needs them to line up.")
@@ -133,3 +139,16 @@ def _histograms(run: Run, one: ScoredList) -> Iterator[Element]:
             plots.histograms(f"{system} {title}", one.scores[system], one.is_target, categories)
             for system in dict.fromkeys([systems[-1], systems[0]])
         )
+
+
+def _categories(run: Run, one: ScoredList) -> dict[str, dict[str, Array]]:
+    """For each kind of side information that varies, which trials fall in each category."""
+    path = run.folder / ANALYSIS / "categories" / f"{one.name}.tsv"
+    if not path.exists():
+        return {}
+    kinds = pd.read_csv(path, sep="\t", dtype="category", na_filter=False, skip_blank_lines=False)
+    return {
+        f"by {kind}": {name or "unknown": (column == name).to_numpy() for name in names}
+        for kind, column in kinds.items()
+        if len(names := column.cat.categories) > 1 and len(column) == len(one.is_target)
+    }
