@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -28,10 +29,10 @@ class Ecoc(Perplexity):
         # The MLPs must see perplexities as a test gives them: from trigrams of other speakers.
         inputs = self._contrasts(trigrams, values)
         for fold in np.unique(folds):
-            kept, held = np.flatnonzero(folds != fold), np.flatnonzero(folds == fold)
+            kept, held = folds != fold, folds == fold
             if set(classes[kept]) == set(classes):
-                others = super().train([values[i] for i in kept], classes[kept], speakers[kept])
-                inputs[held] = self._contrasts(others, [values[i] for i in held])
+                others = super().train([*compress(values, kept)], classes[kept], speakers[kept])
+                inputs[held] = self._contrasts(others, [*compress(values, held)])
         mean, spread = inputs.mean(axis=0), inputs.std() + 1e-6
         inputs = (inputs - mean) / spread
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 from typing import Any
 
 import numpy as np
@@ -25,12 +26,12 @@ class Perplexity(Classifier):
     """Which of a value's phone strings to use; all by default."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
-        members = [np.flatnonzero(classes == label) for label in range(classes.max() + 1)]
+        members = [classes == label for label in range(classes.max() + 1)]
         models, sizes = [], []
         for strings in self._by_recognizer(values):
             # The last token stands for every phone that training never saw.
             sizes.append(int(np.concatenate(strings).max(initial=0)) + 2)
-            models += [train_trigrams([strings[i] for i in rows], sizes[-1]) for rows in members]
+            models += [train_trigrams([*compress(strings, own)], sizes[-1]) for own in members]
         return {
             "sizes": np.array(sizes),
             "ends": np.cumsum([len(model.codes) for model in models]),

@@ -1,7 +1,6 @@
 """Runs a classification task in the work folder: its folds as jobs, then its tables and model."""
 
 import logging
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
@@ -12,6 +11,7 @@ import numpy as np
 from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError, examples
 from voxcue.recipe.derived import derive
+from voxcue.recipe.stamps import discard
 from voxcue.recipe.workspace import Workspace
 from voxcue.settings import filled
 from voxcue.tasks.classification import Detector, Examples, System
@@ -31,12 +31,13 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     task = filled(Task, table, f"[task.{name}]")
     folder = workspace.folder / "exp/tasks" / name
     systems = _systems(workspace, task)
-    if all(system.name in task.apart for system in systems):
-        return _skip(folder, "none of its systems is on")
-    recordings = _recordings(workspace, task)
+    is_on = any(system.name not in task.apart for system in systems)
+    recordings = _recordings(workspace, task) if is_on else []
     if len({r.labels[task.label] for r in recordings}) < 2:
-        sets = " or ".join(f"data/{name}" for name in task.sets)
-        return _skip(folder, f"it needs two values of '{task.label}' in {sets}")
+        lack = f"it needs two values of '{task.label}' in its sets ({', '.join(task.sets)})"
+        log.info("task %s is skipped: %s", name, lack if is_on else "none of its systems is on")
+        discard(folder)
+        return None
 
     served = [s for s in systems if s.name in task.detector]
     seen = {
@@ -51,11 +52,6 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     inputs = [table, [asdict(system) for system in systems], recordings, shards]
     workspace.once(folder, inputs, partial(_run, workspace, task, systems, recordings, seen))
     return folder
-
-
-def _skip(folder: Path, reason: str) -> None:
-    log.info("task %s is skipped: %s", folder.name, reason)
-    shutil.rmtree(folder, ignore_errors=True)  # or an earlier run's would pass for this one's
 
 
 def _systems(workspace: Workspace, task: Task) -> list[System]:
