@@ -11,7 +11,7 @@ def test_every_problem_is_named(tmp_path, capsys):
         soundfile.write(tmp_path / f"{name}.wav", samples, 8000)
     (tmp_path / "empty.wav").touch()
     rows = [f"{name},{name}.wav,s,train" for name in (*sounds, "empty", "gone")]
-    rows += ["good,good.wav,s,train", "again,good.wav,s,eval"]
+    rows += ["good,good.wav,s,train", "again,good.wav,s,eval", "more,good.wav,S,eval"]
     (tmp_path / "t.csv").write_text("\n".join(["id,path,speaker,split", *rows]))
     (tmp_path / "trials").write_text("good stranger\n")
 
@@ -19,7 +19,14 @@ def test_every_problem_is_named(tmp_path, capsys):
     said = capsys.readouterr().out
     for problem in (
         *("t.csv:8: the id good", "splits eval and train", "(stranger)", "zeros is silent"),
-        *("brief is only", "channels that differ", "it is empty", "No such file", "8 problems"),
+        *(
+            "brief is only",
+            "channels that differ",
+            "it is empty",
+            "No such file",
+            "9 problems",
+            "speakers S and s",
+        ),
     ):
         assert problem in said
 

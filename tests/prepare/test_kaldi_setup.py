@@ -41,6 +41,7 @@ for set in train enroll test; do
   matrix-sum-rows scp:data/$set/feats.scp \
     ark,scp,t:exp/ivectors_$set/ivector.ark,exp/ivectors_$set/ivector.scp
 done
+for set in enroll test; do copy-feats ark:exp/$set.ark ark:exp/plain_$set.ark; done
 cp -r data/test data/test_no_sil
 ivector-mean ark:data/enroll/spk2utt scp:exp/ivectors_enroll/ivector.scp ark:exp/models.ark
 cut -d' ' -f1,2 data/test/trials |
@@ -108,7 +109,7 @@ def test_vectors_and_scores_are_taken(setup, data):
     vectors = read_table(data / "embeddings.ark")
     assert set(vectors) == {key for speakers in SPEAKERS.values() for key in speakers}
     np.testing.assert_allclose(
-        vectors["x"], read_table(setup / "exp/test.ark")["x"].sum(0), atol=0.1
+        vectors["x"], read_table(setup / "exp/plain_test.ark")["x"].sum(0), atol=0.1
     )
     taken = data / "scores/eval-core/cosine.scores"
     assert taken.read_bytes() == (setup / "exp/cosine").read_bytes()
@@ -124,7 +125,7 @@ def test_cepstra_are_reused_only_if_they_fit(setup, batch, tmp_path, changes, fi
     extractor = cepstra(**changes)
     extractor.train(OneBatch(batch), tmp_path)
     values = dict(extractor.extract(batch, extractor.load(tmp_path)))
-    stored = read_table(setup / "exp/enroll.ark")["m1-a"]
+    stored = read_table(setup / "exp/plain_enroll.ark")["m1-a"]
     assert np.allclose(values["m1-a"], stored, atol=1e-3) == fits
     assert values["new"].shape == stored.shape
 

@@ -24,6 +24,13 @@ def audio_problems(recording: Recording) -> Iterator[str]:
 
 
 def label_problems(recordings: Sequence[Recording]) -> Iterator[str]:
+    spellings = defaultdict(set)
+    for label, value in {pair for recording in recordings for pair in recording.labels.items()}:
+        if label not in ("text", "split"):
+            spellings[label, value.casefold()].add(value)
+    for (label, _), own in sorted(spellings.items()):
+        if len(own) > 1:
+            yield f"the {label}s {' and '.join(sorted(own))} differ only in case: spell them alike"
     for label in ("split", "gender"):
         values = defaultdict(set)
         for recording in recordings:

@@ -18,15 +18,17 @@ from voxcue.errors import VoxcueError
 Column = Any  # Arrow's chunked array of strings
 
 BLOCK_BYTES = 1 << 24
+BYTES_PER_THREAD = 1 << 22
 MOST_GIGABYTES = 4
-NAMES = ["f0", "f1", "f2"]
+ID = pa.dictionary(pa.int32(), pa.string())
+TYPES = {"f0": ID, "f1": ID, "f2": pa.string()}
 
 
 def read_columns(path: Path) -> list[Column]:
     """A row per line that is not blank. Words that a line lacks are null."""
     if path.stat().st_size > MOST_GIGABYTES << 30:
         raise VoxcueError(f"{path} is larger than {MOST_GIGABYTES} GB: split it into several lists")
-    tables = [_parse(path, block) for block in _blocks(path) if block.strip()]
+    tables = [_parse(path, block) for block in _blocks(path) if not block.isspace()]
     if not tables:
         raise VoxcueError(f"{path} is empty: give a line per trial")
     return list(pa.concat_tables(tables).columns)
@@ -37,7 +39,8 @@ def distinct(column: Column) -> tuple[Array, Array]:
     encoded = column.dictionary_encode().combine_chunks()
     words = np.array(encoded.dictionary.to_pylist(), dtype=object)
     order = np.argsort(words)
-    return words[order], np.argsort(order).astype(np.int32)[np.from_dlpack(encoded.indices)]
+    rows: Array = np.from_dlpack(encoded.indices)
+    return words[order], np.argsort(order).astype(np.int32)[rows]
 
 
 def refuse_gaps(path: Path, column: Column, complaint: str) -> None:
@@ -55,7 +58,7 @@ def line_of(path: Path, row: int) -> str:
 def _blocks(path: Path) -> Iterator[bytes]:
     with path.open("rb") as file:
         while block := file.read(BLOCK_BYTES) + file.readline():
-            yield block.removeprefix(codecs.BOM_UTF8).replace(b"\t", b" ")
+            yield block.removeprefix(codecs.BOM_UTF8).replace(b"\t", b" ") or b" "
 
 
 def _parse(path: Path, block: bytes) -> Any:
@@ -75,11 +78,11 @@ def _parse_even(block: bytes) -> Any:
     """Lines that all have as many words, with one space between them."""
     return csv.read_csv(
         pa.BufferReader(block),
-        csv.ReadOptions(autogenerate_column_names=True, use_threads=False),
+        csv.ReadOptions(autogenerate_column_names=True, block_size=BYTES_PER_THREAD),
         csv.ParseOptions(delimiter=" ", quote_char=False),
         csv.ConvertOptions(
-            column_types=dict.fromkeys(NAMES, pa.string()),
-            include_columns=NAMES,
+            column_types=TYPES,
+            include_columns=list(TYPES),
             include_missing_columns=True,
             null_values=[""],
             strings_can_be_null=True,

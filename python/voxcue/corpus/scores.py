@@ -80,7 +80,7 @@ def _is_number(text: str) -> bool:
 def _numbers(texts: Column) -> Array:
     """NaN where a text is no number."""
     try:
-        return np.array(np.from_dlpack(texts.cast(pa.float64()).combine_chunks()))
+        return np.concatenate([np.from_dlpack(part.cast(pa.float64())) for part in texts.chunks])
     except pa.ArrowInvalid:
         return np.array([float(text) if _is_number(text) else np.nan for text in texts.to_pylist()])
 

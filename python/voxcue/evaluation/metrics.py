@@ -45,8 +45,8 @@ def measure(scores: Array, is_target: Array, costs: Costs = SRE08) -> dict[str, 
     figures = summarise(
         _counts(targets, edges)[None],
         _counts(nontargets, edges)[None],
-        losses(targets, True, costs).sum(axis=1)[None],
-        losses(nontargets, False, costs).sum(axis=1)[None],
+        np.array([[loss.sum() for loss in losses(targets, True, costs)]]),
+        np.array([[loss.sum() for loss in losses(nontargets, False, costs)]]),
         costs,
     )
     return {name: float(values[0]) for name, values in figures.items()}
@@ -81,10 +81,10 @@ def useful_thresholds(targets: Array, nontargets: Array) -> Array:
     return targets[firsts]
 
 
-def losses(scores: Array, are_targets: bool, costs: Costs) -> Array:
-    """Two rows: whether each score leads to the wrong decision, and its logarithmic loss."""
+def losses(scores: Array, are_targets: bool, costs: Costs) -> tuple[Array, Array]:
+    """Whether each score leads to the wrong decision, and its logarithmic loss."""
     is_wrong = (scores >= costs.threshold) != are_targets
-    return np.stack([is_wrong, np.logaddexp(0, -scores if are_targets else scores)])
+    return is_wrong, np.logaddexp(0, -scores if are_targets else scores)
 
 
 def summarise(

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
-from voxcue.files import whole_file
+from voxcue.files import write_tsv
 
 
 class Result(NamedTuple):
@@ -19,14 +19,7 @@ class Result(NamedTuple):
 
 
 def write_results(path: Path, results: Iterable[Result]) -> None:
-    with whole_file(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        writer = csv.writer(file, dialect="excel-tab", lineterminator="\n")
-        writer.writerow(Result._fields)
-        for result in results:
-            figures = (result.value, result.low, result.high)
-            writer.writerow(
-                [*result[:4], *("" if x is None else f"{round(x, 6):.12g}" for x in figures)]
-            )
+    write_tsv(path, Result._fields, results)
 
 
 def read_results(path: Path) -> list[Result]:

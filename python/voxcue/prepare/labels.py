@@ -50,7 +50,7 @@ def with_speakers_joined(
     people = DisjointSet(speakers.values())
     for listed in lists:
         trials = listed.trials
-        for trial in [] if trials.is_target is None else trials.is_target.nonzero()[0]:
+        for trial in [] if trials.is_target is None else trials.is_target.nonzero()[0].tolist():
             model, test = trials.name(trial).split(" ")
             for key in listed.enrolments.get(model, [model]):
                 if key in speakers and test in speakers:
