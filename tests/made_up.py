@@ -29,7 +29,7 @@ class OneBatch:
     """Training data that runs its jobs in this process."""
 
     def __init__(self, batch):
-        self.batch = batch
+        self.batch, self.recordings = batch, list(batch.recordings.values())
 
     def batches(self):
         return [self.batch]

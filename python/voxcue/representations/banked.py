@@ -15,6 +15,9 @@ from voxcue.models.gmm_bank import Bank, bank_arrays, bank_from_arrays, train_ba
 Events = Mapping[str, Array]
 """For each kind of event, a row per occurrence."""
 
+MOST_RECORDINGS = 2000
+"""About this many are plenty for small GMMs, and their events fit in memory."""
+
 
 @dataclass(frozen=True)
 class Banked(Extractor):
@@ -30,7 +33,8 @@ class Banked(Extractor):
         raise NotImplementedError
 
     def train(self, data: TrainingData, folder: Path) -> None:
-        events = gathered(pair for found in data.map(self._all_events) for pair in found.items())
+        samples = data.map(self._sample, 1 + len(data.recordings) // MOST_RECORDINGS)
+        events = gathered(pair for sample in samples for pair in sample.items())
         sizes = {name: self.size(rows.shape[1]) for name, rows in events.items()}
         bank = data.run(train_bank, events, sizes)
         if not bank:
@@ -46,10 +50,9 @@ class Banked(Extractor):
             if events.keys() & model.keys():
                 yield key, self.summary(model, events)
 
-    def _all_events(self, batch: Batch) -> Events:
-        return gathered(
-            pair for key in batch.recordings for pair in self.events(batch, key, None).items()
-        )
+    def _sample(self, batch: Batch, step: int) -> Events:
+        keys = list(batch.recordings)[::step]
+        return gathered(pair for key in keys for pair in self.events(batch, key, None).items())
 
 
 def gathered(pairs: Iterable[tuple[str, Array]]) -> Events:
