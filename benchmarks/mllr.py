@@ -31,4 +31,4 @@ def race(work: Path) -> Row:
     theirs, kaldis = time_function(lambda: transforms(batched=False))
     if (difference := np.abs(vectors - kaldis).max()) > TOLERANCE:
         raise RuntimeError(f"the two estimators' transforms differ by {difference}")
-    return row(f"MLLR of {len(sides)} sides", ours, "gmm-est-regtree-mllr", theirs)
+    return row("mllr", ours, f"gmm-est-regtree-mllr, {len(sides)} sides", theirs)

@@ -1,4 +1,5 @@
-import kaldiio
+import pickle
+
 import numpy as np
 import pytest
 from hypothesis import given, settings
@@ -6,6 +7,7 @@ from hypothesis import strategies as st
 
 from voxcue.corpus.vectors import read_vectors
 from voxcue.errors import VoxcueError
+from voxcue.kaldi.archives import write_table
 from voxcue.kaldi.programs import Kaldi
 
 VECTORS = {"a": np.array([1, -2.5, 3e-3], "f"), "é<b>": np.array([4, 5, 6], "f")}
@@ -27,14 +29,13 @@ def test_what_kaldi_writes_is_read_from_anywhere(tmp_path, form):
 
 
 @pytest.mark.parametrize("stored", [lambda v: v.astype("d"), lambda v: v[None]])
-@pytest.mark.parametrize("text", [False, True])
-def test_doubles_and_single_rows_are_vectors(tmp_path, stored, text):
-    kaldiio.save_ark(str(tmp_path / "x.ark"), {k: stored(v) for k, v in VECTORS.items()}, text=text)
+def test_doubles_and_single_rows_are_vectors(tmp_path, stored):
+    write_table(tmp_path / "x.ark", {key: stored(vector) for key, vector in VECTORS.items()})
     assert_read(tmp_path / "x.ark")
 
 
 def test_text_saved_on_windows(tmp_path):
-    (tmp_path / "x.txt").write_bytes("\ufeffa\t[ 1 -2.5 3e-3 ]\r\n\r\né<b> [4 5 6]".encode())
+    (tmp_path / "x.txt").write_bytes("\ufeffa\t[ 1 -2.5 3e-3 ]\r\n\r\né<b> [\r\n4 5 6]".encode())
     assert_read(tmp_path / "x.txt")
 
 
@@ -59,7 +60,7 @@ def test_bad_archives_are_refused(tmp_path, name, content, message):
 
 
 def test_pickled_entries_are_refused(tmp_path):
-    kaldiio.save_ark(str(tmp_path / "x.ark"), VECTORS, write_function="pickle")
+    (tmp_path / "x.ark").write_bytes(b"a PKL" + pickle.dumps(VECTORS["a"]))
     with pytest.raises(VoxcueError, match="no Kaldi vector"):
         read_vectors(tmp_path / "x.ark")
 
@@ -68,7 +69,7 @@ def test_pickled_entries_are_refused(tmp_path):
 @given(place=st.integers(0, 50), cut=st.integers(0, 50), damage=st.binary(max_size=4))
 def test_damage_gives_vectors_or_a_message(tmp_path_factory, place, cut, damage):
     path = tmp_path_factory.getbasetemp() / "damaged.ark"
-    kaldiio.save_ark(str(path), VECTORS)
+    write_table(path, VECTORS)
     content = path.read_bytes()
     path.write_bytes(content[:place] + damage + content[place + cut :])
     try:

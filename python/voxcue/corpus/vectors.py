@@ -1,11 +1,10 @@
 """Vectors that other toolkits wrote, as a Kaldi ark or scp, binary or text.
 
-kaldiio is not used here: it would unpickle an entry, or run one as a command.
+Such files come from anyone, so no entry is run as a command and only numbers are read.
 """
 
 import codecs
 import re
-import struct
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
@@ -73,7 +72,7 @@ def _vector(content: bytes, position: int, place: str) -> tuple[Array, int]:
             return np.array(found[1].split(), np.float32), found.end()
         if found := _BINARY.match(content, position):
             kind = np.dtype("<f4" if found[1] == b"F" else "<f8")
-            vector = np.frombuffer(content, kind, *struct.unpack("<I", found[2]), found.end())
+            vector = np.frombuffer(content, kind, int.from_bytes(found[2], "little"), found.end())
             return vector.astype(np.float32), found.end() + vector.nbytes
     except ValueError as error:
         raise VoxcueError(f"{place} is damaged or cut off ({error}): write it again") from None

@@ -1,22 +1,20 @@
 """Kaldi's MLLR estimator with fixed classes, and the Gaussians of a model file."""
 
-import re
 from pathlib import Path
 
 import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.kaldi.archives import Table
+from voxcue.kaldi.model_text import model_text, tagged
 from voxcue.kaldi.programs import flags, kaldi_scratch
 from voxcue.models.mllr import LEAST_FRAMES, Gaussians
 
 
 def read_gaussians(model: Path, pdf_classes: Array) -> Gaussians:
-    with kaldi_scratch() as kaldi:
-        kaldi.run("gmm-copy", "--binary=false", kaldi.link(model), "text")
-        text = (kaldi.folder / "text").read_text()
+    text = model_text(model)
     weights, scaled, precisions = (
-        _bracketed(tag, text) for tag in ("WEIGHTS", "MEANS_INVVARS", "INV_VARS")
+        tagged(tag, text) for tag in ("WEIGHTS", "MEANS_INVVARS", "INV_VARS")
     )
     pdfs = np.repeat(np.arange(len(weights)), [len(mixture) for mixture in weights])
     means = np.concatenate(scaled) / np.concatenate(precisions)
@@ -47,8 +45,8 @@ def kaldi_transforms(
 
 
 def _by_class(entry: str, size: int) -> Array:
-    matrices = [*_bracketed("XFORM", entry), np.eye(size, size + 1).ravel()]  # class -1: the last
-    chosen = _bracketed("BCLASS2XFORMS", entry)[0].astype(int)
+    matrices = [*tagged("XFORM", entry), np.eye(size, size + 1).ravel()]  # class -1: the last
+    chosen = tagged("BCLASS2XFORMS", entry)[0].astype(int)
     return np.array(matrices, np.float32)[chosen].reshape(-1, size, size + 1)
 
 
@@ -65,7 +63,3 @@ def _regression_tree(gaussians: Gaussians) -> str:
         members = pairs[gaussians.classes.clip(min=0) == index]
         lines.append(f"<CLASS> {index} {len(members)} {' '.join(map(str, members.flat))} </CLASS>")
     return "\n".join([*lines, "</BASECLASSES>\n"])
-
-
-def _bracketed(tag: str, text: str) -> list[Array]:
-    return [np.fromstring(body, sep=" ") for body in re.findall(rf"<{tag}>\s*\[([^]]*)\]", text)]

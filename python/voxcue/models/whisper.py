@@ -50,7 +50,7 @@ class WhisperNetwork:
         """Self-attention's scaled queries, keys and values, each rows x heads x size."""
         x = self.norm(f"{layer}.self_attn_layer_norm", x)
         queries, keys, values = (
-            self.linear(f"{layer}.self_attn.{part}_proj", x).unflatten(1, (-1, HEAD_SIZE))
+            self.linear(f"{layer}.self_attn.{part}_proj", x).view(len(x), -1, HEAD_SIZE)
             for part in "qkv"
         )
         return [queries * HEAD_SIZE**-0.5, keys, values]
@@ -103,11 +103,11 @@ class Decoder:
 
     def _attend_to_audio(self, layer: str, x: Tensor) -> Tensor:
         network, name = self.network, f"{layer}.encoder_attn"
-        by_head = (-1, HEAD_SIZE)
-        to_keys = network.weights[f"{name}.k_proj.weight"].unflatten(0, by_head)
-        to_values = network.weights[f"{name}.v_proj.weight"].unflatten(0, by_head)
+        by_head = (-1, HEAD_SIZE, x.shape[1])
+        to_keys = network.weights[f"{name}.k_proj.weight"].view(by_head)
+        to_values = network.weights[f"{name}.v_proj.weight"].view(by_head)
         query = network.linear(f"{name}.q_proj", network.norm(f"{name}_layer_norm", x))
-        query = query.unflatten(1, by_head).transpose(0, 1) * HEAD_SIZE**-0.5
+        query = query.view(len(x), -1, HEAD_SIZE).transpose(0, 1) * HEAD_SIZE**-0.5
         queries = (query @ to_keys).transpose(0, 1).contiguous()
         heard = torch.zeros_like(queries)
         for row, audio in self.audio.items():

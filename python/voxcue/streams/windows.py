@@ -39,7 +39,7 @@ def cut_at_pauses(speech: Array) -> Iterator[slice]:
         if cut - start > LONGEST:
             even = (cut - start) // ceil((cut - start) / (LONGEST - LEEWAY))
             earliest = start + even - LEEWAY
-            cut = earliest + np.argmin(busy[earliest : earliest + 2 * LEEWAY])
+            cut = earliest + int(np.argmin(busy[earliest : earliest + 2 * LEEWAY]))
         inside, spoken = np.split(spoken, [np.searchsorted(spoken, cut)])
         yield slice(start, min(inside[-1] + 1 + MARGIN, cut))
 

@@ -1,6 +1,7 @@
 """Encoders that hear the waveform: wav2vec 2.0, HuBERT and WavLM."""
 
 from collections.abc import Iterator
+from typing import Any
 
 import torch
 from transformers import AutoModel, Wav2Vec2FeatureExtractor
@@ -13,7 +14,7 @@ from voxcue.streams.windows import RATE, Window
 class WaveformModel:
     def __init__(self, name: str) -> None:
         self.device, self.dtype = placement()
-        self.front_end = Wav2Vec2FeatureExtractor.from_json_file(
+        self.front_end: Any = Wav2Vec2FeatureExtractor.from_json_file(
             model_file(name, "preprocessor_config.json")
         )
         # Left open, each of these could let the model's own files choose code to run.
