@@ -42,7 +42,8 @@ for set in train enroll test; do
     ark,scp,t:exp/ivectors_$set/ivector.ark,exp/ivectors_$set/ivector.scp
 done
 for set in enroll test; do copy-feats ark:exp/$set.ark ark:exp/plain_$set.ark; done
-cp -r data/test data/test_no_sil
+cp -r data/test data/test2
+printf 'x m1\\ny m2\\n' > data/test2/utt2spk
 ivector-mean ark:data/enroll/spk2utt scp:exp/ivectors_enroll/ivector.scp ark:exp/models.ark
 cut -d' ' -f1,2 data/test/trials |
   ivector-compute-dot-products - ark:exp/models.ark scp:exp/ivectors_test/ivector.scp exp/cosine
@@ -101,6 +102,7 @@ def test_sets_trials_and_speakers(data):
     speakers = {key: recording.speaker for key, recording in recordings.items()}
     assert speakers == SPEAKERS["enroll"] | {"x": "m1", "y": "m2"}
     assert (data / "trials/eval-core.enroll").read_text() == "m1 m1-a m1-b\nm2 m2-a\n"
+    assert {path.stem for path in (data / "trials").iterdir()} == {"dev-core", "eval-core"}
     assert len(read_data(data / "train")) == len(read_data(data / "dev")) == 4
     assert len(load_audio(recordings["x"], 8000)) == 12000
 

@@ -2,7 +2,7 @@
 
 import logging
 import shlex
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import replace
 from functools import cache
 from glob import glob
@@ -77,14 +77,15 @@ def _add_split(
 ) -> None:
     """The longest list is the split's `core`."""
     read_folder = cache(lambda folder: read_setup_data(folder, setup))
-    named = [(path, read_split_trials(path, split)) for path in paths]
+    originals = {path.read_bytes(): path for path in reversed(paths)}.values()
+    named = [(path, read_split_trials(path, split)) for path in sorted(originals)]
     recordings: list[Recording] = []
     lists: dict[str, TrialList] = {}
     for path, trials in sorted(named, key=lambda pair: -len(pair[1])):
         name = f"{split}-{_list_name(path) if lists else 'core'}"
         log.info("%s is %s", name, path)
-        tests = _homes(trials.test_ids, speakers, path, avoid=())
-        homes = _homes(trials.enrol_ids, speakers, path, avoid=tests)
+        tests = _homes(trials.test_ids, speakers, path)
+        homes = _homes(trials.enrol_ids, speakers, path, avoid=set(trials.test_ids))
         enrolments: dict[str, list[str]] = {}
         for folder, models in homes.items():
             for r in read_folder(folder):
@@ -103,25 +104,26 @@ def _homes(
     ids: Iterable[str],
     speakers: Mapping[Path, Mapping[str, str]],
     listing: Path,
-    avoid: Container[Path],
+    avoid: Set[str] = frozenset(),
 ) -> dict[Path, set[str]]:
     """The directories that hold most of the ids, as utterances or as speakers.
 
-    A speaker is enrolled from a directory of tests only if no other has them, and an original is
-    preferred to the copies with longer names that recipes make of it.
+    Directories with utterances to `avoid` come last, so that speakers are not enrolled from their
+    tests. An original comes before the copies with longer names that recipes make of it.
     """
     left = set(ids)
     held = {folder: left & {*own, *own.values()} for folder, own in speakers.items()}
+    avoided = {folder for folder, own in speakers.items() if not avoid.isdisjoint(own)}
     homes = {}
     while left:
-        ranked = sorted(held, key=lambda f: (-len(held[f] & left), f in avoid, len(f.name)))
-        if not ranked or not held[ranked[0]] & left:
+        if not (useful := [folder for folder in held if held[folder] & left]):
             raise VoxcueError(
                 f"{listing} has {len(left)} ids that are in no data directory but the background "
                 f"({examples(sorted(left))}): name their directory in [corpus] data"
             )
-        homes[ranked[0]] = held[ranked[0]] & left
-        left -= homes[ranked[0]]
+        best = min(useful, key=lambda f: (f in avoided, -len(held[f] & left), len(f.name)))
+        homes[best] = held[best] & left
+        left -= homes[best]
     return homes
 
 
