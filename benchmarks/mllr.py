@@ -9,7 +9,7 @@ from timing import Row, row, time_function
 from voxcue.arrays import Array
 from voxcue.pipeline import InMemory
 from voxcue.recipe.workspace import Workspace
-from voxcue.representations.mllr import TOGETHER
+from voxcue.representations.mllr import TOGETHER, Mllr
 
 STREAM = "mllr_broad_phones"
 TOLERANCE = 1e-2
@@ -17,8 +17,10 @@ TOLERANCE = 1e-2
 
 def race(work: Path) -> Row:
     workspace = Workspace(work)
-    workspace.model(STREAM)
+    for stream in workspace.settings.upstream([STREAM]):
+        workspace.model(stream)
     pipeline, extractor = workspace.pipeline, workspace.settings.extractor(STREAM)
+    assert isinstance(extractor, Mllr)
     sides = [r for r in workspace.recordings("dev") if r.end is None][:TOGETHER]
     batch = pipeline.batch(STREAM, sides, InMemory(pipeline, sides).__getitem__)
 

@@ -11,6 +11,7 @@ import numpy as np
 
 from voxcue.arrays import Array, DeviceArray, namespace, to_device, to_numpy
 
+BLOCK = 256
 LEAST_FRAMES = 100
 WORST_CONDITION = 1e9
 """Without back-off, a class beyond either limit keeps the unit transform, as in Kaldi."""
@@ -35,8 +36,13 @@ def estimate_transforms(
     `backoff` adds that many frames to each class, which lie exactly on the model's means.
     """
     sums = _sums_by_gaussian(model, frames, pdfs)
-    classes = range(model.classes.max() + 1)
-    return np.stack([_solve(model, model.classes == c, sums, backoff) for c in classes], axis=1)
+    transforms = []
+    for index in range(model.classes.max() + 1):
+        members = np.flatnonzero(model.classes == index)
+        counts = namespace(sums).sum(sums[:, to_device(members), -1], axis=1)
+        scatter, misfit = _class_statistics(model, members, sums, backoff)
+        transforms.append(_solve(scatter, misfit, counts, backoff))
+    return np.stack(transforms, axis=1)
 
 
 def _sums_by_gaussian(
@@ -46,7 +52,7 @@ def _sums_by_gaussian(
     aligned = np.concatenate(pdfs).astype(np.int16 if model.pdfs[-1] < 2**15 else np.int32)
     order = np.argsort(aligned, kind="stable")
     owners = np.repeat(np.arange(len(frames)), [len(own) for own in frames])[order]
-    ordered = to_device(np.pad(np.concatenate(frames)[order], ((0, 0), (0, 1)), constant_values=1))
+    ordered = to_device(_extended(np.concatenate(frames))[order])
     is_owner = to_device((np.arange(len(frames))[:, None] == owners).astype(np.float32))
     xp = namespace(ordered)
 
@@ -70,36 +76,49 @@ def _sums_by_gaussian(
     return sums
 
 
-def _solve(model: Gaussians, members: Array, sums: DeviceArray, backoff: float) -> Array:
-    """One class's transforms. Each row is a weighted regression of its own on the means."""
-    xp = namespace(sums)
-    extended = np.pad(model.means[members].astype(np.float64), ((0, 0), (0, 1)), constant_values=1)
-    means, precisions = to_device(extended), to_device(model.precisions[members].astype(np.float64))
-    own = xp.astype(sums[:, to_device(members)], xp.float64)
-    counts, size = own[:, :, -1:], extended.shape[1]
-    misfit = ((own[:, :, :-1] - counts * means[:, :-1]) * precisions).mT @ means
+def _class_statistics(
+    model: Gaussians, members: Array, sums: DeviceArray, backoff: float
+) -> tuple[DeviceArray, DeviceArray]:
+    """For each recording and row of the transform: the means' scatter, and the frames' misfit."""
+    xp, size = namespace(sums), sums.shape[2]
+    rows, columns = np.triu_indices(size)
+    prior = (backoff * model.weights / model.weights[members].sum()).astype(np.float32)
+    triangles = to_device(np.zeros((len(sums) * (size - 1), len(rows))))
+    misfit = to_device(np.zeros((len(sums), size - 1, size)))
+    # Blocks fit in the cache, and keep single precision's errors small.
+    for block in np.array_split(members, 1 + len(members) // BLOCK):
+        extended = _extended(model.means[block])
+        means, precisions = (
+            to_device(extended),
+            to_device(model.precisions[block].astype(np.float32)),
+        )
+        own = sums[:, to_device(block)]
+        counts = own[:, :, -1:]
+        misfit += ((own[:, :, :-1] - counts * means[:, :-1]) * precisions).mT @ means
+        weights = (counts + to_device(prior[block, None])) * precisions
+        products = to_device(extended.T[rows] * extended.T[columns])
+        triangles += xp.reshape(weights.mT, (-1, len(block))) @ products.T
+    places = np.zeros((size, size), np.int64)
+    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
+    scatter = xp.take(triangles, to_device(places.ravel()), axis=1)
+    return xp.reshape(scatter, (*misfit.shape, size)), misfit
 
-    prior = to_device(backoff * model.weights[members] / model.weights[members].sum())
-    scatter = _weighted_scatter(means, ((counts + prior[:, None]) * precisions).mT)
-    identity = to_device(np.eye(size))
+
+def _solve(scatter: DeviceArray, misfit: DeviceArray, counts: DeviceArray, backoff: float) -> Array:
+    """Each row of a transform is a weighted regression of its own on the means."""
+    xp = namespace(scatter)
+    identity = to_device(np.eye(scatter.shape[-1]))
     if backoff:
-        scatter += 1e-6 * backoff * identity  # a small model's class has too few means to span
+        scatter += 1e-4 * backoff * identity  # a small model's class has too few means to span
     else:
         spectrum = xp.linalg.eigvalsh(xp.sum(scatter, axis=1))
-        unusable = xp.sum(counts, axis=(1, 2)) <= LEAST_FRAMES
-        unusable |= spectrum[:, -1] > WORST_CONDITION * spectrum[:, 0]
+        unusable = (counts <= LEAST_FRAMES) | (spectrum[:, -1] > WORST_CONDITION * spectrum[:, 0])
         scatter[unusable], misfit[unusable] = identity, 0
     change = xp.linalg.solve(scatter, misfit[..., None])[..., 0]
     return to_numpy(identity[:-1] + change).astype(np.float32)
 
 
-def _weighted_scatter(means: DeviceArray, weights: DeviceArray) -> DeviceArray:
-    """A sum of the means' outer products for each row of weights, from one triangle of them."""
-    xp, size = namespace(means), means.shape[1]
-    rows, columns = np.triu_indices(size)
-    places = np.zeros((size, size), np.int64)
-    places[rows, columns] = places[columns, rows] = np.arange(len(rows))
-    products = means[:, to_device(rows)] * means[:, to_device(columns)]
-    triangles = xp.reshape(weights, (-1, len(means))) @ products
-    squares = xp.take(triangles, to_device(places.ravel()), axis=1)
-    return xp.reshape(squares, (*weights.shape[:-1], size, size))
+def _extended(rows: Array) -> Array:
+    extended = np.ones((len(rows), rows.shape[1] + 1), np.float32)
+    extended[:, :-1] = rows
+    return extended
