@@ -13,6 +13,7 @@ transform=none  # none; lda, for LDA+MLLT; or sat, for fMLLR on the frames of --
 leaves=0        # tied triphone states; 0 is monophones
 gaussians=1000  # in all
 power=0.25      # a state's share of them is its frame count to this power
+min_count=20    # frames that a Gaussian needs to be split
 iterations=20   # Gaussians are added in the first three quarters
 realign_every=5 # iterations
 hours=0         # the most speech to use; 0 is all
@@ -57,8 +58,8 @@ start_monophones() {
 
 start_triphones() {
   local stats=$dir/pieces/tree.acc questions=$dir/pieces/questions
-  each_piece tree acc-tree-stats --ci-phones=$silence "$from/final.mdl" "$frames" \
-    "ark:$piece/ali" "$piece/acc"
+  each_piece tree acc-tree-stats --ci-phones=$silence --var-floor=0.001 "$from/final.mdl" \
+    "$frames" "ark:$piece/ali" "$piece/acc"
   one_job tree sum-tree-stats "$stats" "${accs[@]}" \
     '&&' cluster-phones "$stats" "$lang/phones.int" "$questions.int" \
     '&&' compile-questions "$lang/topo" "$questions.int" "$questions" \
@@ -103,8 +104,9 @@ for ((pass = 1; pass <= iterations; pass++)); do
     sat3 | sat7) update_fmllr "$model" ;;
   esac
   each_piece accumulate gmm-acc-stats-ali "$model" "$frames" "ark:$piece/ali" "$piece/acc"
-  one_job "estimate.$pass" gmm-sum-accs - "${accs[@]}" \| gmm-est --power="$power" \
-    --mix-up=$((pass <= growing ? gaussians * pass / growing : 0)) "$model" - "$model"
+  one_job "estimate.$pass" gmm-sum-accs - "${accs[@]}" \| \
+    gmm-est --mix-up=$((pass <= growing ? gaussians * pass / growing : 0)) --power="$power" \
+    --min-count="$min_count" "$model" - "$model"
 done
 
 if [[ $transform == sat ]]; then

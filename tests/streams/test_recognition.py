@@ -132,6 +132,16 @@ def test_words_that_cannot_fit_are_listed_and_do_not_touch_the_batch(pipeline):
     assert made.outputs["alignment"].skipped == {"bad": "its words do not fit the audio"}
 
 
+def test_likelihoods_are_those_of_kaldi(pipeline, tmp_path):
+    frames = streams(pipeline, a=(speak(VOCABULARY[:4]), []))["asr_features.frames"]
+    model, kaldi = pipeline.model_of("asr_features"), Kaldi(tmp_path)
+    theirs = kaldi.filter("gmm-compute-likes", frames, kaldi.link(model.folder / "final.mdl"))["a"]
+    ours = model.mixtures("final.mdl").log_likelihoods(frames["a"])
+    within_reach = theirs > theirs.max(axis=1, keepdims=True) - 45
+    np.testing.assert_allclose(ours[within_reach], theirs[within_reach], atol=0.02)
+    assert (ours > theirs - 0.02).all()
+
+
 def test_the_reference_models_differ(pipeline):
     folder = pipeline.model_folder("asr_features")
     assert len({(folder / f"{n}.mdl").read_bytes() for n in ("final", "female", "male")}) == 3

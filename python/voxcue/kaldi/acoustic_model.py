@@ -7,13 +7,17 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.arrays import Array
+from voxcue.arrays import Array, load_arrays, save_arrays
 from voxcue.corpus.english import PHONE_IDS, PHONES, SILENCE
 from voxcue.corpus.lines import open_text
 from voxcue.errors import VoxcueError, examples
 from voxcue.kaldi.archives import Table
+from voxcue.kaldi.decoding import Hypothesis, Search
 from voxcue.kaldi.lang import STATES_PER_PHONE, read_symbols
+from voxcue.kaldi.mllr import read_gaussians
 from voxcue.kaldi.programs import Kaldi, kaldi_scratch
+from voxcue.models.gmm import Gmm
+from voxcue.models.mixtures import Mixtures
 
 REQUIRED = ("final.mdl", "tree", "phones.txt")
 OPTIONAL = ("final.mat", "delta_opts", "splice_opts")
@@ -45,6 +49,11 @@ class AcousticModel:
             )
         return cls(folder, _kaldi_ids(symbols, folder), english[phones], states, pdfs, loops > 0)
 
+    def mixtures(self, name: str) -> Mixtures:
+        """Of final.mdl or final.alimdl."""
+        arrays = load_arrays(self.folder / f"{name}.arrays")
+        return Mixtures(*(arrays[field] for field in Mixtures._fields))
+
     def unadapted(self, kaldi: Kaldi, cepstra: Table) -> Table:
         """Frames as the model was trained on, but for fMLLR."""
         spliced = (self.folder / "splice_opts").exists()
@@ -52,11 +61,18 @@ class AcousticModel:
         frames = kaldi.filter(program, cepstra, *_whole_number_options(self.folder / name))
         if (self.folder / "final.mat").exists():
             frames = kaldi.filter("transform-feats", frames, kaldi.link(self.folder / "final.mat"))
-        if not frames:
+        if {rows.shape[1] for rows in frames.values()} != {self.mixtures("final.mdl").dimension}:
+            size = next(iter(cepstra.values())).shape[1]
             raise VoxcueError(
-                f"{self.folder}: final.mat does not fit these frames: see docs/asr.md"
+                f"the acoustic model in {self.folder} does not fit {size} cepstra a frame: "
+                "set [stream.asr_frames] to those that it was trained on"
             )
         return frames
+
+    def decode(
+        self, frames: Table, graph: Path, search: Search, name: str = "final.mdl"
+    ) -> dict[str, Hypothesis]:
+        return search.decode(self.folder / name, self.mixtures(name), graph, frames)
 
     def segments(self, transitions: Array) -> Array:
         """A row per phone: its first frame, its id, and the frames in each of three states."""
@@ -82,6 +98,13 @@ def copy_model(source: Path, folder: Path) -> None:
             shutil.copyfile(source / name, folder / name)
         elif name in VARIANTS:
             shutil.copyfile(source / "final.mdl", folder / name)
+    for name in ("final.mdl", "final.alimdl"):  # as arrays too, which load at once
+        save_arrays(folder / f"{name}.arrays", _read_mixtures(folder / name)._asdict())
+
+
+def _read_mixtures(model: Path) -> Mixtures:
+    each = read_gaussians(model, np.zeros(_transitions(model)[:, 2].max() + 1, int))
+    return Mixtures.of(Gmm(each.weights, each.means, 1 / each.precisions), each.pdfs)
 
 
 def _kaldi_ids(symbols: dict[str, int], folder: Path) -> dict[str, int]:
@@ -114,7 +137,7 @@ def _transitions(model: Path) -> Array:
     topology, found, rest = text.partition("<Triples>")
     if not found:
         raise VoxcueError(f"{model} has a chain model's topology: give a GMM-HMM")
-    targets = {}
+    targets: dict[int, list[list[str]]] = {}
     for entry in topology.split("<ForPhones>")[1:]:
         phones, _, hmm = entry.partition("</ForPhones>")
         by_state = [re.findall(r"<Transition> (\d+)", state) for state in hmm.split("</State>")]

@@ -1,52 +1,83 @@
 """Searching a graph with Kaldi's decoders."""
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, groupby
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.kaldi.archives import Table
 from voxcue.kaldi.lang import compile_fst
-from voxcue.kaldi.programs import Kaldi
+from voxcue.kaldi.programs import Kaldi, flags, kaldi_scratch
 from voxcue.models.lattices import END
+from voxcue.models.mixtures import Mixtures
 
 PIECE_FRAMES = 10_000
 """A decoder keeps all that it has seen, so longer recordings are decoded in pieces."""
+FRAMES_AT_ONCE = 30_000
+"""Bounds the likelihoods held in memory and on disk."""
 
 
-class Pieces:
-    """Recordings' frames, cut evenly and numbered."""
-
-    def __init__(self, frames: Table) -> None:
-        self.frames: dict[str, Array] = {}
-        self._names: dict[str, list[str]] = {}
-        for key, rows in frames.items():
-            for piece in np.array_split(rows, math.ceil(len(rows) / PIECE_FRAMES)):
-                name = str(len(self.frames))
-                self.frames[name] = piece
-                self._names.setdefault(key, []).append(name)
-
-    def gather(self, results: Table) -> Iterator[tuple[str, list[Array]]]:
-        """Each recording's results in order, unless a piece of it failed."""
-        for key, names in self._names.items():
-            if all(name in results for name in names):
-                yield key, [results[name] for name in names]
-
-    def join(self, results: Table) -> dict[str, Array]:
-        return {key: np.concatenate(pieces) for key, pieces in self.gather(results)}
+class Hypothesis(NamedTuple):
+    labels: Array
+    states: Array
+    """Transition ids."""
+    lattices: Sequence[Array] = ()
+    """One for each piece, in the form of `models.lattices`, with labels from 0."""
 
 
-def best_paths(
-    kaldi: Kaldi, model: Path, graph: Path, frames: Table, options: Sequence[str]
-) -> tuple[Table, Table]:
-    """Each recording's output labels, and its transition ids."""
-    pieces = Pieces(frames)
-    inputs = (kaldi.link(model), kaldi.link(graph), kaldi.write("frames", pieces.frames))
-    outputs = ("ark:labels", "ark:states")
-    kaldi.run("gmm-decode-faster", *options, *inputs, *outputs, may_find_nothing=True)
-    return pieces.join(kaldi.read("labels")), pieces.join(kaldi.read("states"))
+@dataclass(frozen=True)
+class Search:
+    acoustic_scale: float
+    beam: float
+    max_active: int
+    lattice_beam: float = 0.0
+    """0 finds the best path only."""
+
+    def decode(
+        self, model: Path, mixtures: Mixtures, graph: Path, frames: Table
+    ) -> dict[str, Hypothesis]:
+        """`mixtures` are those of `model`. A recording is left out if a piece of it fails."""
+        pieces = [
+            (key, piece)
+            for key, rows in frames.items()
+            for piece in np.array_split(rows, math.ceil(len(rows) / PIECE_FRAMES))
+        ]
+        rounds = np.cumsum([len(piece) for _, piece in pieces]) // FRAMES_AT_ONCE
+        found: dict[str, Hypothesis] = {}
+        for _, indexes in groupby(range(len(pieces)), rounds.item):
+            likelihoods = {str(i): mixtures.log_likelihoods(pieces[i][1]) for i in indexes}
+            found |= self._run(model, graph, likelihoods)
+        hypotheses = {}
+        for key, indexes in groupby(range(len(pieces)), lambda index: pieces[index][0]):
+            names = [*map(str, indexes)]
+            if all(name in found for name in names):
+                labels, states, lattices = zip(*(found[name] for name in names), strict=True)
+                joined = np.concatenate(labels), np.concatenate(states), [*chain(*lattices)]
+                hypotheses[key] = Hypothesis(*joined)
+        return hypotheses
+
+    def _run(self, model: Path, graph: Path, likelihoods: Table) -> dict[str, Hypothesis]:
+        limits = {"max-active": self.max_active, "min-active": min(20, self.max_active - 1)}
+        options = {"acoustic-scale": self.acoustic_scale, "beam": self.beam, **limits}
+        program, outputs = "decode-faster-mapped", ["ark:labels", "ark:states"]
+        if self.lattice_beam:
+            program, outputs = "latgen-faster-mapped", ["ark:lattices", *outputs]
+            options |= {"lattice-beam": self.lattice_beam, "phone-determinize": False}
+        with kaldi_scratch() as kaldi:
+            inputs = (kaldi.link(model), kaldi.link(graph), kaldi.write("likelihoods", likelihoods))
+            arguments = ("--allow-partial", *flags(options), *inputs, *outputs)
+            kaldi.run(program, *arguments, may_find_nothing=True)
+            labels, states = kaldi.read("labels"), kaldi.read("states")
+            lattices = _read_lattices(kaldi, self.acoustic_scale) if self.lattice_beam else {}
+        return {
+            name: Hypothesis(labels[name], states[name], [lattices[name]] if lattices else ())
+            for name in states
+        }
 
 
 def make_phone_loop(kaldi: Kaldi, model: Path, phones: Sequence[int], graph: str) -> None:
@@ -67,10 +98,11 @@ def make_phone_loop(kaldi: Kaldi, model: Path, phones: Sequence[int], graph: str
     )
 
 
-def read_lattices(kaldi: Kaldi, lattices: str, acoustic_scale: float) -> dict[str, Array]:
-    """Determinized lattices in the form of `models.lattices`, with labels from 0."""
+def _read_lattices(kaldi: Kaldi, acoustic_scale: float) -> dict[str, Array]:
     # Pushing also numbers the states in topological order.
-    kaldi.run("lattice-push", "--push-strings=false", lattices, "ark:sorted", may_find_nothing=True)
+    kaldi.run(
+        "lattice-push", "--push-strings=false", "ark:lattices", "ark:sorted", may_find_nothing=True
+    )
     options = (f"--acoustic-scale={acoustic_scale}", "--lm-scale=1", "--rm-eps=false")
     kaldi.run("lattice-to-fst", *options, "ark:sorted", "ark,t:fsts", may_find_nothing=True)
     entries = (kaldi.folder / "fsts").read_text().split("\n\n")[:-1]

@@ -18,6 +18,7 @@ from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
 from voxcue.models.kneser_ney import arpa_text, train_trigrams
+from voxcue.prepare.labels import ENGLISH
 from voxcue.recipe.workspace import Workspace
 from voxcue.streams.pretrained.spelling import spoken_words
 
@@ -44,14 +45,17 @@ def run(args: Namespace) -> None:
 
 
 def _texts(work: Workspace, name: str) -> Texts:
-    lines = {r.id: r.labels["text"] for r in work.recordings(name) if r.labels.get("text")}
+    english = [
+        r for r in work.recordings(name) if r.labels.get("language", "en").lower() in ENGLISH
+    ]
+    lines = {r.id: r.labels["text"] for r in english if r.labels.get("text")}
     if not lines and "neural" not in work.settings["extras"]:
         raise VoxcueError(
             f'data/{name} has no transcripts: add a text column, or set extras = ["neural"] in the '
             "conf for a pretrained recogniser to write them, or run only the systems of sri2"
         )
     lines = lines or work.values("whisper.words", name)
-    texts = {key: words for key, line in lines.items() if (words := spoken_words(line))}
+    texts = {r.id: words for r in english if (words := spoken_words(lines.get(r.id, "")))}
     if not texts:
         raise VoxcueError(f"data/{name} has no English words to train a recogniser on")
     return texts

@@ -9,10 +9,9 @@ from argparse import ArgumentParser, Namespace
 from itertools import accumulate
 from pathlib import Path
 
-import kaldiio
-
 from voxcue.corpus.lines import read_keyed, refuse
 from voxcue.errors import VoxcueError
+from voxcue.kaldi.archives import read_value
 from voxcue.kaldi.lang import read_symbols, write_rows
 
 FRAMES_PER_HOUR = 360_000
@@ -35,7 +34,7 @@ def run(args: Namespace) -> None:
     refuse(problems)
     word_ids = read_symbols(args.lang / "words.txt")
     frames = {
-        key: len(kaldiio.load_mat(features[key]))
+        key: len(read_value(features[key]))
         for key, text in texts.items()
         if key in features and text and word_ids.keys() >= set(text.split())
     }

@@ -29,16 +29,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     work = Workspace()
-    if not (work.has("eval") and REFERENCE.exists()):
+    settings = work.settings
+    used = settings.upstream(s for name in settings.systems for s in settings.representations(name))
+    if not ("words" in used and work.can_make(["words"]) and REFERENCE.exists()):
         return
     problems: list[str] = []
     references = read_keyed(REFERENCE, problems)
     refuse(problems)
     sides = [r for r in work.recordings("eval") if spoken_words(references.get(r.id, ""))]
-    source = work.settings.table("stream", "words")["source"]
+    source = settings.table("stream", "words")["source"]
     chosen = work.values(source, "eval")
     trials = [("eval", stream_of(source), sides, chosen)]
-    count = min(len(sides), work.settings["asr"]["compared_sides"])
+    count = min(len(sides), settings["asr"]["compared_sides"])
     if source != DECODER and count and work.can_make([DECODER]):
         sample = random.Random(0).sample(sides, count)
         write_data(Path("data", SAMPLE), sample)

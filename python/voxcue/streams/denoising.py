@@ -25,11 +25,14 @@ class Wiener(Extractor):
         for key, (rate, samples) in batch[self.audio].items():
             hop = round(HOP_SECONDS * rate)
             blocks = np.array_split(samples, max(1, len(samples) // (BLOCK_SECONDS * rate)))
-            cleaned = [
-                np.rint(wiener(block, hop, self.least_gain)).clip(-32768, 32767).astype(np.int16)
-                for block in blocks
-            ]
+            cleaned = [_as_samples(wiener(block, hop, self.least_gain)) for block in blocks]
             yield key, Wave(rate, np.concatenate(cleaned))
+
+
+def _as_samples(signal: Array) -> Array:
+    """With fresh dither: filtering can leave exact zeros, of which PLP makes NaN."""
+    dither = np.random.default_rng(0).integers(-1, 2, len(signal), dtype=np.int8)
+    return (np.rint(signal) + dither).clip(-32768, 32767).astype(np.int16)
 
 
 def wiener(samples: Array, hop: int, least_gain: float) -> Array:

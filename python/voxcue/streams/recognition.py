@@ -12,9 +12,9 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, External, Extracted, Extractor, ModelOf, Stream, TrainingData
 from voxcue.kaldi.acoustic_model import AcousticModel, copy_model
 from voxcue.kaldi.archives import Table
-from voxcue.kaldi.decoding import Pieces, best_paths, make_phone_loop, read_lattices
+from voxcue.kaldi.decoding import Search, make_phone_loop
 from voxcue.kaldi.lang import read_symbols
-from voxcue.kaldi.programs import Kaldi, flags, kaldi_scratch
+from voxcue.kaldi.programs import Kaldi, kaldi_scratch
 from voxcue.models.lattices import expected_ngrams
 
 PHONE_GRAPH = "phone_loop.fst"
@@ -30,9 +30,9 @@ class AdaptedFrames(Extractor):
 
     frames: Stream
     model: External
-    acoustic_scale: float = 0.2
+    acoustic_scale: float = 0.25
     beam: float = 8.0
-    max_active: int = 60
+    max_active: int = 50
 
     def train(self, data: TrainingData, folder: Path) -> None:
         copy_model(Path(self.model), folder)
@@ -47,9 +47,9 @@ class AdaptedFrames(Extractor):
     def extract(self, batch: Batch, model: AcousticModel) -> Extracted:
         with kaldi_scratch() as kaldi:
             frames = model.unadapted(kaldi, batch[self.frames])
-            search = _search(self.acoustic_scale, self.beam, self.max_active)
-            first, graph = model.folder / "final.alimdl", model.folder / PHONE_GRAPH
-            _, states = best_paths(kaldi, first, graph, frames, search)
+            search = Search(self.acoustic_scale, self.beam, self.max_active)
+            first_pass = model.decode(frames, model.folder / PHONE_GRAPH, search, "final.alimdl")
+            states = {key: best.states for key, best in first_pass.items()}
             for key, adapted in _fmllr(kaldi, model, frames, states).items():
                 yield key, {"frames": adapted, "states": states[key]}
 
@@ -60,32 +60,19 @@ class PhoneLoop(Extractor):
 
     frames: Stream
     model: ModelOf
-    acoustic_scale: float = 0.2
-    beam: float = 9.0
-    max_active: int = 120
+    acoustic_scale: float = 0.25
+    beam: float = 8.0
+    max_active: int = 100
     lattice_beam: float = 4.0
-    posterior_scale: float = 1.0
-    """Below 1, it spreads the counts over more of the lattice."""
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         acoustic: AcousticModel = batch.model_of(self.model)
-        pieces = Pieces(batch[self.frames])
-        with kaldi_scratch() as kaldi:
-            kaldi.run(
-                "gmm-latgen-faster",
-                *_search(self.acoustic_scale, self.beam, self.max_active),
-                *flags({"lattice-beam": self.lattice_beam, "phone-determinize": False}),
-                *(kaldi.link(acoustic.folder / name) for name in ("final.mdl", PHONE_GRAPH)),
-                kaldi.write("frames", pieces.frames),
-                *("ark:lattices", "ark:labels", "ark:states"),
-                may_find_nothing=True,
-            )
-            phones, states = pieces.join(kaldi.read("labels")), pieces.join(kaldi.read("states"))
-            lattices = read_lattices(kaldi, "ark:lattices", self.acoustic_scale)
-        for key, own in pieces.gather(lattices):
-            counts = np.sum([expected_ngrams(lattice, len(PHONES)) for lattice in own], axis=0)
+        search = Search(self.acoustic_scale, self.beam, self.max_active, self.lattice_beam)
+        found = acoustic.decode(batch[self.frames], acoustic.folder / PHONE_GRAPH, search)
+        for key, (labels, states, lattices) in found.items():
+            counts = np.sum([expected_ngrams(each, len(PHONES)) for each in lattices], axis=0)
             codes = np.flatnonzero(counts > LEAST_COUNT)
-            parts = {"phones": phones[key] - 1, "states": states[key], "lattices": np.vstack(own)}
+            parts = {"phones": labels - 1, "states": states, "lattices": np.vstack(lattices)}
             yield key, {**parts, "counts": np.column_stack([codes, counts[codes]])}
 
 
@@ -110,11 +97,9 @@ class WordDecoder(Extractor):
 
     def extract(self, batch: Batch, model: tuple[Path, dict[int, str]]) -> Extracted:
         graph, names = model
-        acoustic = batch.model_of(self.model).folder / "final.mdl"
-        search = _search(self.acoustic_scale, self.beam, self.max_active)
-        with kaldi_scratch() as kaldi:
-            labels, _ = best_paths(kaldi, acoustic, graph, batch[self.frames], search)
-        for key, indexes in labels.items():
+        acoustic: AcousticModel = batch.model_of(self.model)
+        search = Search(self.acoustic_scale, self.beam, self.max_active)
+        for key, (indexes, *_) in acoustic.decode(batch[self.frames], graph, search).items():
             if not names.keys() >= set(indexes):
                 raise VoxcueError(f"{self.graph}: words.txt is not HCLG.fst's: give a matching one")
             # Kaldi's recipes name noises <UNK>, [laughter] or !SIL.
@@ -122,11 +107,6 @@ class WordDecoder(Extractor):
                 yield key, " ".join(words)
             else:
                 batch.skip(key, "no word recognised")
-
-
-def _search(acoustic_scale: float, beam: float, max_active: int) -> list[str]:
-    limits = {"beam": beam, "max-active": max_active, "min-active": min(20, max_active - 1)}
-    return flags({"acoustic-scale": acoustic_scale, "allow-partial": True, **limits})
 
 
 def _fmllr(kaldi: Kaldi, model: AcousticModel, frames: Table, states: Table) -> Table:

@@ -19,7 +19,9 @@ from voxcue.streams.cepstra import Cepstra
 WARPS = tuple(round(1 + step * 0.025, 3) for step in range(-6, 7))
 MATRICES, GMM = "final.lvtln", "final.dubm"
 EXCERPTS, EXCERPT_SECONDS = 20, 5
-FRAMES_PER_GAUSSIAN = 50
+GMM_SIZES = (4, 8, 16)
+"""A large GMM would learn each length of tract as it is, and leave nothing to warp."""
+ROUNDS = 3
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,6 @@ class WarpedCepstra(Extractor):
     vad: Stream
     kind: str = "plp"
     options: Options = field(default_factory=dict)
-    gaussians: int = 64
 
     def train(self, data: TrainingData, folder: Path) -> None:
         """These models are so small that one batch is enough."""
@@ -40,9 +41,11 @@ class WarpedCepstra(Extractor):
         waves, vad = batch[self.audio], batch[self.vad]
         with kaldi_scratch() as kaldi:
             self._fit_matrices(kaldi, waves)
-            speech = _speech(self._cepstra(waves, vad), vad)
-            self._fit_gmm(kaldi, speech)
-            self._fit_gmm(kaldi, _warped(kaldi, speech, speech))  # sharper, once speakers agree
+            warped = speech = _speech(self._cepstra(waves, vad), vad)
+            for gaussians in GMM_SIZES:
+                options = flags({"num-gauss": gaussians, "num-iters": 8, "num-threads": 1})
+                kaldi.run("gmm-global-init-from-feats", *options, kaldi.write("all", warped), GMM)
+                warped = _warped(kaldi, speech, speech)
             for name in (MATRICES, GMM):
                 shutil.copyfile(kaldi.folder / name, folder / name)
 
@@ -84,11 +87,6 @@ class WarpedCepstra(Extractor):
                 "gmm-train-lvtln-special", *options, str(index), MATRICES, MATRICES, before, after
             )
 
-    def _fit_gmm(self, kaldi: Kaldi, speech: Table) -> None:
-        gaussians = min(self.gaussians, sum(map(len, speech.values())) // FRAMES_PER_GAUSSIAN)
-        options = flags({"num-gauss": gaussians, "num-iters": 8, "num-threads": 1})
-        kaldi.run("gmm-global-init-from-feats", *options, kaldi.write("speech", speech), GMM)
-
 
 def _speech(frames: Table, vad: Table) -> Table:
     return {key: rows[vad[key] > 0] for key, rows in frames.items()}
@@ -96,8 +94,11 @@ def _speech(frames: Table, vad: Table) -> Table:
 
 def _warped(kaldi: Kaldi, frames: Table, speech: Table) -> Table:
     """`frames`, each under the warp that makes its `speech` likeliest."""
-    sample = kaldi.write("speech", {key: rows[::2] for key, rows in speech.items()})
-    kaldi.run("gmm-global-get-post", "--n=5", GMM, sample, "ark:posteriors")
-    tables = (sample, "ark:posteriors", "ark:transforms")
-    kaldi.run("gmm-global-est-lvtln-trans", "--logdet-scale=0", GMM, MATRICES, *tables)
+    sample = latest = kaldi.write("speech", {key: rows[::3] for key, rows in speech.items()})
+    for _ in range(ROUNDS):  # posteriors favour the warp that they were found under
+        kaldi.run("gmm-global-get-post", "--n=5", GMM, latest, "ark:posteriors")
+        tables = (sample, "ark:posteriors", "ark:transforms")
+        kaldi.run("gmm-global-est-lvtln-trans", "--logdet-scale=0", GMM, MATRICES, *tables)
+        latest = "ark:warped"
+        kaldi.run("transform-feats", "ark:transforms", sample, latest)
     return kaldi.filter("transform-feats", frames, "ark:transforms")
