@@ -12,6 +12,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from voxcue.errors import VoxcueError
+from voxcue.extras import require_extra
+
 Array = NDArray[Any]
 Arrays = Mapping[str, Array]
 DeviceArray = Any  # a NumPy array or a PyTorch tensor
@@ -21,6 +24,19 @@ DEVICES = ("cpu", "cuda", "torch-cpu")
 
 def device() -> str:
     return os.environ.get("VOXCUE_DEVICE", "cpu")
+
+
+def use_device(name: str) -> None:
+    """For this process and its children."""
+    if name not in DEVICES:
+        raise VoxcueError(f"device '{name}': choose one of {', '.join(DEVICES)}")
+    if name != "cpu":
+        require_extra("gpu", "torch", "array_api_compat")
+        import torch
+
+        if name == "cuda" and not torch.cuda.is_available():
+            raise VoxcueError("a GPU was asked for, but PyTorch finds none: use the device 'cpu'")
+    os.environ["VOXCUE_DEVICE"] = name
 
 
 def to_device(array: Array) -> DeviceArray:

@@ -1,5 +1,7 @@
 """Runs extractors. The recipe's jobs and model packs both come through here."""
 
+import math
+import zlib
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -13,6 +15,9 @@ from voxcue.corpus.recording import Recording
 from voxcue.extractor import Stream
 from voxcue.kaldi.archives import Table
 from voxcue.settings import Settings, named, part_of, stream_of
+
+BATCH_SECONDS = 1200
+ASSUMED_SECONDS = 120
 
 
 @dataclass
@@ -110,6 +115,16 @@ class InputBatch:
 
     def skip(self, key: str, reason: str) -> None:
         self.skipped[key] = " ".join(reason.split())
+
+
+def split(recordings: Sequence[Recording], fewest: int = 2) -> list[list[Recording]]:
+    """Batches by a hash of the id, so that one recording more or less disturbs one."""
+    seconds = sum(recording.seconds or ASSUMED_SECONDS for recording in recordings)
+    count = 2 ** math.ceil(math.log2(max(fewest, seconds / BATCH_SECONDS)))
+    batches = defaultdict(list)
+    for recording in recordings:
+        batches[zlib.crc32(recording.id.encode()) % count].append(recording)
+    return [batches[index] for index in sorted(batches)]
 
 
 def unlabelled(recording: Recording, kept: Sequence[str] = ()) -> Recording:

@@ -18,8 +18,7 @@ TRAINING_KEYS = ("train_on", "where")
 
 def instantiate(base: type[T], table: Mapping[str, Any], place: str, key: str = "backend") -> T:
     """Make the subclass of `base` that `table[key]` names, with the other keys as its fields."""
-    values = {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}
-    name = str(values.pop(key, ""))
+    name = str(table.get(key, ""))
     package = "voxcue.backends." if key == "backend" else "voxcue."
     module, _, attribute = (package + name).rpartition(".")
     try:
@@ -29,8 +28,15 @@ def instantiate(base: type[T], table: Mapping[str, Any], place: str, key: str = 
         if not str(error.name).startswith("voxcue"):
             raise
         kind = None
-    if not (isinstance(kind, type) and issubclass(kind, base) and dataclasses.is_dataclass(kind)):
+    if not (isinstance(kind, type) and issubclass(kind, base)):
         raise VoxcueError(f"{place}: {key} '{name}' is no {base.__name__} of this release")
+    return filled(kind, {k: v for k, v in table.items() if k != key}, place)
+
+
+def filled(kind: type[T], table: Mapping[str, Any], place: str) -> T:
+    """The dataclass `kind` with a table's values, checked."""
+    assert dataclasses.is_dataclass(kind)
+    values = {k: tuple(v) if isinstance(v, list) else v for k, v in table.items()}
     fields = {field.name: field for field in dataclasses.fields(kind)}
     for setting, value in values.items():
         if setting not in fields:
@@ -57,14 +63,15 @@ def part_of(name: str) -> str:
     return name.partition(".")[2] or "value"
 
 
-def named(extractor: Extractor, *kinds: object) -> list[str]:
-    """What an extractor's settings of these kinds (Stream, ModelOf, ...) name."""
+def fields_of(extractor: Extractor, *kinds: object) -> dict[str, str]:
+    """An extractor's settings of these kinds (Stream, ModelOf, ...) that are not empty."""
     hints = get_type_hints(type(extractor))
-    return [
-        value
-        for field in dataclasses.fields(extractor)
-        if hints[field.name] in kinds and (value := getattr(extractor, field.name))
-    ]
+    values = {field.name: getattr(extractor, field.name) for field in dataclasses.fields(extractor)}
+    return {name: value for name, value in values.items() if hints[name] in kinds and value}
+
+
+def named(extractor: Extractor, *kinds: object) -> list[str]:
+    return list(fields_of(extractor, *kinds).values())
 
 
 @dataclass(frozen=True)

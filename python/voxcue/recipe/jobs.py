@@ -17,6 +17,7 @@ from pathlib import Path
 from tempfile import mkdtemp
 from typing import Any, TypeVar
 
+from voxcue.arrays import use_device
 from voxcue.errors import VoxcueError
 from voxcue.files import whole_file, write_text
 
@@ -91,10 +92,11 @@ def _results(folder: Path, count: int) -> Iterator[Any]:
         shutil.rmtree(folder, ignore_errors=True)
 
 
-def work_off(folder: Path, job: int) -> None:
+def work_off(folder: Path, job: int, device: str) -> None:
     """The job's side of `Jobs.map`."""
     function, calls = pickle.loads((folder / f"{job}.calls").read_bytes())
     try:
+        use_device(device)
         for index, arguments in calls:
             result = function(*arguments)
             with whole_file(folder / f"{index}.result") as path:

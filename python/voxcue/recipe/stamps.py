@@ -9,11 +9,13 @@ import fcntl
 import json
 import os
 import shlex
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
+import numpy as np
 import xxhash
 
 from voxcue.corpus.recording import Recording
@@ -42,6 +44,8 @@ def fingerprint(inputs: object) -> str:
             return digest(item)
         if isinstance(item, Recording):
             return _describe(item)
+        if isinstance(item, np.ndarray):
+            return xxhash.xxh3_64_hexdigest(item.tobytes())
         raise TypeError(f"cannot fingerprint {type(item)}")
 
     text = json.dumps([release(), inputs], sort_keys=True, default=plain)
@@ -73,6 +77,12 @@ def mark_done(folder: Path, inputs: str) -> None:
     sizes = {str(path.relative_to(folder)): path.stat().st_size for path in _files(folder)}
     stamp = {"inputs": inputs, "digest": digest(folder), "sizes": sizes}
     write_text(folder / STAMP, json.dumps(stamp))
+
+
+def discard(folder: Path) -> None:
+    """Remove an output that the settings no longer ask for, lest it pass for a current one."""
+    if (folder / STAMP).exists():
+        shutil.rmtree(folder)
 
 
 def refuse_if_skipped(what: object) -> None:

@@ -7,20 +7,26 @@ from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Concatenate
+from typing import Any, Concatenate, NamedTuple
 
 from voxcue.corpus.intake import read_data
 from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, External, Extractor, ModelOf, OptionalStream, P, R, Stream
 from voxcue.files import whole_folder
-from voxcue.pipeline import Pipeline, unlabelled
+from voxcue.pipeline import Pipeline, split, unlabelled
 from voxcue.recipe import stamps
 from voxcue.recipe.jobs import Jobs
-from voxcue.recipe.shards import Shard, read_part, split, write_indexes
+from voxcue.recipe.shards import Shard, read_part, write_indexes
 from voxcue.settings import Settings, named, part_of, stream_of
 
 log = logging.getLogger(__name__)
+
+
+class Task(NamedTuple):
+    folder: Path
+    inputs: object
+    make: Callable[[Path], object]
 
 
 class Workspace:
@@ -50,12 +56,17 @@ class Workspace:
     def once(self, folder: Path, inputs: object, make: Callable[[Path], object]) -> None:
         """Have `make` fill `folder`, unless it was made from the same `inputs` and is whole."""
         fingerprint = stamps.fingerprint(inputs)
-        with stamps.locked(folder):
-            if not stamps.is_done(folder, fingerprint):
-                stamps.refuse_if_skipped(folder)
-                with whole_folder(folder) as scratch:
-                    make(scratch)
-                    stamps.mark_done(scratch, fingerprint)
+        if not stamps.is_done(folder, fingerprint):
+            stamps.refuse_if_skipped(folder)
+            _fill(folder, fingerprint, make)
+
+    def once_each(self, name: str, tasks: Iterable[Task], accelerated: bool = False) -> None:
+        """As `once`, in a job array."""
+        calls = [(task.folder, stamps.fingerprint(task.inputs), task.make) for task in tasks]
+        if left := [call for call in calls if not stamps.is_done(*call[:2])]:
+            stamps.refuse_if_skipped(left[0][0])
+            log.info("%s: %d to do", name.replace("_", " "), len(left))
+            list(self.jobs.map(name, _fill, left, accelerated))
 
     def extract(self, streams: Iterable[str], sets: Sequence[str]) -> None:
         for stream in streams:
@@ -149,6 +160,14 @@ class Workspace:
                     shutil.rmtree(stale)
                 write_indexes(homes[name], list(plan))
                 self._shard_folders[stream, name] = list(plan)
+
+
+def _fill(folder: Path, fingerprint: str, make: Callable[[Path], object]) -> None:
+    with stamps.locked(folder):
+        if not stamps.is_done(folder, fingerprint):  # another process may have got there first
+            with whole_folder(folder) as scratch:
+                make(scratch)
+                stamps.mark_done(scratch, fingerprint)
 
 
 def _train(stream: str, extractor: Extractor, data: "StoredTrainingData", folder: Path) -> None:

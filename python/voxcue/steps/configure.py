@@ -1,12 +1,19 @@
-"""Resolve a conf file into the work folder's settings.json."""
+"""Resolve a conf file into the work folder's settings.json, and refuse a faulty one at once."""
 
 import json
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from voxcue.arrays import DEVICES
+from voxcue.errors import VoxcueError
+from voxcue.extractor import External
 from voxcue.files import write_text
 from voxcue.recipe.configuration import resolve
 from voxcue.recipe.root import recipe_root
+from voxcue.settings import Settings, fields_of
+from voxcue.tasks.verification import System
+
+MADE_BY_THE_RECIPE = ("data/", "exp/")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -15,5 +22,23 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    settings = resolve(args.conf, recipe_root() / "conf", args.systems.replace(",", " ").split())
-    write_text(Path("settings.json"), json.dumps(settings, indent=1) + "\n")
+    asked = args.systems.replace(",", " ").split()
+    settings = Settings(resolve(args.conf, recipe_root() / "conf", asked))
+    if settings["device"] not in DEVICES:
+        raise VoxcueError(f"{args.conf}: device must be one of {', '.join(DEVICES)}")
+    for name in settings.systems:
+        if "verify" in settings.table("system", name):
+            System.named(name, settings)
+    for stream in settings.upstream(settings["stream"]):
+        _locate_users_files(settings, stream, args.conf)
+    write_text(Path("settings.json"), json.dumps(settings.raw, indent=1) + "\n")
+
+
+def _locate_users_files(settings: Settings, stream: str, conf: Path) -> None:
+    """A relative path starts at the conf file, unless it leads into the work folder."""
+    for key, path in fields_of(settings.extractor(stream), External).items():
+        if not path.startswith(MADE_BY_THE_RECIPE):
+            located = (conf.parent / Path(path).expanduser()).resolve()
+            if not located.exists():
+                raise VoxcueError(f"{conf}: [stream.{stream}] {key}: there is no {located}")
+            settings["stream"][stream][key] = str(located)

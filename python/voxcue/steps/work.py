@@ -15,5 +15,5 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    os.environ.update(VOXCUE_JOB=str(args.job), VOXCUE_DEVICE=args.device)
-    work_off(args.folder, args.job)
+    os.environ["VOXCUE_JOB"] = str(args.job)
+    work_off(args.folder, args.job, args.device)

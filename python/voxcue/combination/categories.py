@@ -1,0 +1,45 @@
+"""Side information: each trial's category of each kind, such as its channel pair."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from voxcue.arrays import Array
+
+
+@dataclass(frozen=True)
+class Categories:
+    """Trials that agree in every kind share a cell."""
+
+    cells: Sequence[Mapping[str, str]]
+    """Each cell's category by kind. A kind that is unknown there is left out."""
+    cell: Array
+    """For each trial, an index into `cells`."""
+
+    @classmethod
+    def none(cls, trials: int) -> "Categories":
+        return cls([{}], np.zeros(trials, int))
+
+    def __getitem__(self, trials: Array) -> "Categories":
+        return Categories(self.cells, self.cell[trials])
+
+    def where(self, test: Callable[[Mapping[str, str]], bool]) -> Array:
+        return np.array([test(cell) for cell in self.cells])[self.cell]
+
+    def names(self, kinds: Iterable[str]) -> list[str]:
+        """`kind=category` for all that occur, of the kinds that vary."""
+        used = [self.cells[index] for index in np.unique(self.cell)]
+        found = {kind: {cell.get(kind) for cell in used} for kind in kinds}
+        return [
+            f"{kind}={category}"
+            for kind, categories in found.items()
+            for category in sorted(filter(None, categories))
+            if len(categories) > 1
+        ]
+
+    def design(self, names: Sequence[str]) -> Array:
+        """A row per cell: 1 for the global weights, then 1 for each of `names` that it is in."""
+        pairs = [name.split("=", 1) for name in names]
+        rows = [[1, *(cell.get(kind) == value for kind, value in pairs)] for cell in self.cells]
+        return np.array(rows, float)

@@ -1,0 +1,180 @@
+"""From several systems' log-likelihood ratios to one, whichever of them a trial has.
+
+Scores come as a mapping from system to an array, with NaN where the system has nothing to go on.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
+from itertools import combinations
+from typing import Any
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.combination.categories import Categories
+from voxcue.combination.logistic import Penalties, train_logistic
+from voxcue.combination.perceptron import train_perceptron
+from voxcue.errors import VoxcueError
+
+Scores = Mapping[str, Array]
+
+OFFSET = "offset"
+SMALLEST_SCALE = 1e-3
+
+
+@dataclass(frozen=True)
+class Development:
+    """Labelled trials to learn from."""
+
+    scores: Scores
+    is_target: Array
+    categories: Categories
+    speakers: Array
+    """A row per trial: a number for the speaker of each side."""
+
+    def __getitem__(self, trials: Array) -> "Development":
+        scores = {system: own[trials] for system, own in self.scores.items()}
+        return Development(
+            scores, self.is_target[trials], self.categories[trials], self.speakers[trials]
+        )
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """How to combine."""
+
+    systems: Sequence[str]
+    side_information: Sequence[str] = ()
+    families: Sequence[Sequence[str]] = ()
+    """Systems that go missing together, such as those that need English words."""
+    method: str = "logistic"
+    penalties: Penalties = Penalties()
+    prior: float = 0.5
+
+
+@dataclass(frozen=True)
+class Combiner:
+    systems: Sequence[str]
+    categories: Sequence[str]
+    weights: Sequence[Sequence[float]]
+    """The systems' weights and the offset: globally, then what each category adds."""
+
+    @classmethod
+    def train(cls, recipe: Recipe, dev: Development) -> "Combiner":
+        inputs = _columns(dev.scores, recipe.systems, len(dev.is_target))
+        usable = np.flatnonzero(~np.isnan(inputs).all(axis=1))
+        inputs, is_target = np.nan_to_num(inputs[usable]), dev.is_target[usable]
+        if is_target.all() or not is_target.any():
+            return cls(recipe.systems, [], [[0.0] * (len(recipe.systems) + 1)])
+        mixing = np.eye(len(recipe.systems))
+        if recipe.method == "perceptron":
+            mixing = train_perceptron(inputs, is_target)[0][:, None]
+        elif recipe.method != "logistic":
+            raise VoxcueError(f"method '{recipe.method}': choose logistic or perceptron")
+        categories = dev.categories[usable]
+        names = categories.names(recipe.side_information)
+        design = categories.design(names)
+        found = train_logistic(
+            inputs @ mixing, is_target, design, categories.cell, recipe.penalties, recipe.prior
+        )
+        weights = np.column_stack([found[:, :-1] @ mixing.T, found[:, -1]])
+        return cls(recipe.systems, names, weights.tolist())
+
+    def shares(self, scores: Scores, categories: Categories) -> dict[str, Array]:
+        """The terms that add up to the ratio. A missing system adds no evidence."""
+        by_cell = (categories.design(self.categories) @ np.array(self.weights)).T
+        shares = {
+            system: np.nan_to_num(scores[system]) * weights[categories.cell]
+            for system, weights in zip(self.systems, by_cell, strict=False)
+            if system in scores
+        }
+        return {**shares, OFFSET: by_cell[-1][categories.cell]}
+
+    def apply(self, scores: Scores, categories: Categories) -> Array:
+        return reduce(np.add, self.shares(scores, categories).values())
+
+
+@dataclass(frozen=True)
+class Combination:
+    """A combiner for all systems, and one for each choice of families that are absent."""
+
+    combiners: Sequence[Combiner]
+    families: Sequence[Sequence[str]]
+
+    @classmethod
+    def train(cls, recipe: Recipe, dev: Development) -> "Combination":
+        own = [[s for s in family if s in recipe.systems] for family in recipe.families]
+        families = [family for family in own if 0 < len(family) < len(recipe.systems)]
+        combiners = []
+        for count in range(len(families) + 1):
+            for absent in combinations(families, count):
+                if kept := [s for s in recipe.systems if not any(s in f for f in absent)]:
+                    # A combiner learns only from trials that it could be given.
+                    usable = _suits(kept, families, dev.scores, len(dev.is_target))
+                    combiners.append(Combiner.train(replace(recipe, systems=kept), dev[usable]))
+        return cls(combiners, families)
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Combination":
+        return cls([Combiner(**combiner) for combiner in plain["combiners"]], plain["families"])
+
+    @property
+    def systems(self) -> Sequence[str]:
+        return self.combiners[0].systems
+
+    @property
+    def side_information(self) -> set[str]:
+        return {name.partition("=")[0] for each in self.combiners for name in each.categories}
+
+    def choices(self, scores: Scores, trials: int) -> Array:
+        """For each trial, the fullest combiner that suits it; -1 where no system has a score."""
+        chosen = np.full(trials, -1)
+        for index, combiner in reversed(list(enumerate(self.combiners))):
+            has_any = np.zeros(trials, bool)
+            for system in scores.keys() & combiner.systems:
+                has_any |= ~np.isnan(scores[system])
+            chosen[has_any & _suits(combiner.systems, self.families, scores, trials)] = index
+        return chosen
+
+    def apply(self, scores: Scores, categories: Categories) -> Array:
+        chosen = self.choices(scores, len(categories.cell))
+        ratios = np.full(len(chosen), np.nan)
+        for index in np.unique(chosen[chosen >= 0]):
+            trials, combiner = chosen == index, self.combiners[index]
+            own = {s: scores[s][trials] for s in combiner.systems if s in scores}
+            ratios[trials] = combiner.apply(own, categories[trials])
+        return ratios
+
+
+def calibrate(scores: Array, is_target: Array, prior: float = 0.5) -> tuple[float, float]:
+    """The scale and offset that make one system's scores log-likelihood ratios.
+
+    The scale stays above zero, so that even a useless system keeps the order of its scores.
+    """
+    present = ~np.isnan(scores)
+    if not present.any():
+        return 1.0, 0.0
+    centre, spread = float(scores[present].mean()), float(scores[present].std()) or 1.0
+    count = len(scores)
+    dev = Development(
+        {"": (scores - centre) / spread}, is_target, Categories.none(count), np.zeros(count)
+    )
+    weight, offset = Combiner.train(Recipe([""], prior=prior), dev).weights[0]
+    scale = max(weight, SMALLEST_SCALE) / spread
+    return scale, offset - scale * centre
+
+
+def _columns(scores: Scores, systems: Sequence[str], trials: int) -> Array:
+    return np.column_stack([scores.get(system, np.full(trials, np.nan)) for system in systems])
+
+
+def _suits(
+    systems: Sequence[str], families: Sequence[Sequence[str]], scores: Scores, trials: int
+) -> Array:
+    """Whether each trial has most of every family among `systems`."""
+    suits = np.ones(trials, bool)
+    for family in families:
+        if family[0] in systems:
+            suits &= np.isnan(_columns(scores, family, trials)).mean(axis=1) < 0.5
+    return suits
