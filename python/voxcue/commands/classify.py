@@ -1,0 +1,25 @@
+"""Tell a label with a model pack: a table of id, label, and each class's log-odds."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
+from voxcue.corpus.intake import read_data
+from voxcue.files import write_tsv
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_pack_arguments(parser)
+    parser.add_argument("--label", required=True, help="such as nativeness, language or channel")
+    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
+
+
+def run(args: Namespace) -> None:
+    pack, recordings = open_pack(args), read_data(args.data)
+    classes, log_odds, skipped = pack.classify_all(args.label, recordings, job_count(args))
+    rows = (
+        (recording.id, classes[row.argmax()] if row.any() else "", *row.tolist())
+        for recording, row in zip(recordings, log_odds, strict=True)
+    )
+    write_tsv(args.out, ("id", "label", *classes), rows)
+    mention(skipped)

@@ -1,0 +1,42 @@
+"""Give the likelihood ratio that two recordings share a speaker, and each system's share in it."""
+
+import json
+import math
+from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
+from pathlib import Path
+
+from voxcue.commands.options import add_pack_arguments, mention, open_pack
+from voxcue.pack.pack import as_recording
+from voxcue.tasks.fusion import DEFAULT
+
+TRACKS = {"A": 0, "B": 1, "1": 0, "2": 1}
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_pack_arguments(parser, with_data=False)
+    parser.add_argument("files", nargs=2, type=Path, metavar="AUDIO")
+    parser.add_argument("--system", "--systems", default=DEFAULT, help="cepstral is the quick one")
+    parser.add_argument(
+        "--tracks", nargs=2, choices=TRACKS, default=["", ""], help="of two-channel files"
+    )
+    parser.add_argument("--json", action="store_true")
+
+
+def run(args: Namespace) -> None:
+    first, second = map(as_recording, args.files, map(TRACKS.get, args.tracks))
+    result = open_pack(args).compare(first, second, args.system)
+    mention(result.skipped)
+    if args.json:
+        print(json.dumps(asdict(result), indent=2))
+        return
+    ratio = result.log_likelihood_ratio
+    odds = math.exp(min(abs(ratio), 700))
+    verdict = f"{odds:.3g} times likelier from {'one speaker' if ratio > 0 else 'two speakers'}"
+    print(f"log-likelihood ratio {ratio:+.3f}: {verdict if ratio else 'no evidence'}\n")
+    for system, share in sorted(result.shares.items(), key=lambda item: -abs(item[1])):
+        print(f"  {system:18}{share:+8.3f}")
+    print()
+    for path, side in zip(args.files, (result.enrolment, result.test), strict=True):
+        traits = "".join(f", {trait}: {value}" for trait, value in side.traits.items())
+        print(f"{path}: {side.seconds:.1f} s of speech{traits}")

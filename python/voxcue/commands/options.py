@@ -1,0 +1,43 @@
+"""Options and messages that the commands over a model pack share."""
+
+import logging
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from voxcue.arrays import DEVICES, use_device
+from voxcue.errors import examples
+from voxcue.pack.pack import Pack, Skipped
+
+log = logging.getLogger(__name__)
+
+
+def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
+    parser.add_argument("--model", type=Path, required=True, metavar="PACK", help="a run's model/")
+    parser.add_argument("--embeddings", type=Path, metavar="ARK", help="speaker vectors, by id")
+    parser.add_argument("--device", choices=DEVICES, default="cpu")
+    if with_data:
+        parser.add_argument(
+            "--data", type=Path, required=True, help="a data directory, table or folder of audio"
+        )
+        parser.add_argument("--nj", type=int, help="processes (default: one a core; 1 on a GPU)")
+
+
+def open_pack(args: Namespace) -> Pack:
+    use_device(args.device)
+    pack = Pack.load(args.model, args.embeddings)
+    if pack.settings["synthetic"]:
+        log.warning("%s was trained on synthetic speech: it is no judge of real voices", args.model)
+    return pack
+
+
+def job_count(args: Namespace) -> int:
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return max(1, args.nj or (cores or 1 if args.device == "cpu" else 1))
+
+
+def mention(skipped: Skipped) -> None:
+    if skipped:
+        reasons = [f"{key} ({stream}: {reason})" for key, stream, reason in skipped]
+        count = len({key for key, _, _ in skipped})
+        log.warning("%d recordings give some systems no evidence: %s", count, examples(reasons))

@@ -1,0 +1,48 @@
+"""Score a trial list with a model pack: a file of log-likelihood ratios for each system."""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+import numpy as np
+
+from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
+from voxcue.corpus.intake import read_data
+from voxcue.corpus.scores import write_scores
+from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
+from voxcue.files import write_tsv
+from voxcue.tasks.plan import Plan
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_pack_arguments(parser)
+    parser.add_argument("--trials", type=Path, required=True, help="lines of `enrol test`")
+    parser.add_argument("--enroll", type=Path, help="lines of a model and its recordings")
+    parser.add_argument("--out", type=Path, required=True, metavar="DIR")
+    parser.add_argument("--systems", default="", help="such as cepstral (default: all)")
+    parser.add_argument(
+        "--use-labels",
+        action="store_true",
+        help="trust the data's gender, channel, nativeness and language over the detectors",
+    )
+
+
+def run(args: Namespace) -> None:
+    pack, recordings, trials = open_pack(args), read_data(args.data), read_trials(args.trials)
+    enrolments = args.enroll and read_enrolments(args.enroll)
+    plan = Plan.of(trials, resolve_enrolments(trials, recordings, enrolments, args.trials))
+    args.out.mkdir(parents=True, exist_ok=True)
+    ratios, skipped = pack.score_all(
+        recordings, plan, args.systems.replace(",", " ").split(), job_count(args), args.use_labels
+    )
+    for system, own in ratios.items():
+        write_scores(args.out / f"{system}.scores", trials, np.nan_to_num(own))
+
+    # The trials that no system could judge hold 0, which a real score may be too.
+    unscored = np.flatnonzero(np.all([np.isnan(own) for own in ratios.values()], axis=0))
+    write_tsv(args.out / "skipped.tsv", ("id", "stream", "reason"), sorted(skipped))
+    write_tsv(
+        args.out / "unscored.tsv",
+        ("enrol", "test"),
+        (trials.name(t).split() for t in unscored.tolist()),
+    )
+    mention(skipped)

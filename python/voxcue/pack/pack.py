@@ -1,0 +1,216 @@
+"""The Python API, which `voxcue score`, `compare` and `classify` are thin commands over."""
+
+import os
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.combination.categories import Categories
+from voxcue.corpus.recording import Recording
+from voxcue.errors import VoxcueError
+from voxcue.pack import layout
+from voxcue.pack.analysis import Heard, Listener, Spool
+from voxcue.pipeline import Pipeline
+from voxcue.settings import Settings
+from voxcue.tasks.classification import Detector
+from voxcue.tasks.fusion import DEFAULT, FUSION_FILE, Fusion
+from voxcue.tasks.plan import Plan
+from voxcue.tasks.sides import TRAITS, TRAITS_BEHIND, Side, categorise, model_genders
+from voxcue.tasks.verification import Reader, System
+
+Audio = str | os.PathLike[str] | tuple[Array, int] | Recording
+"""A file, or samples with their rate as `soundfile.read` gives them."""
+Skipped = list[tuple[str, str, str]]
+
+
+@dataclass(frozen=True)
+class Speaker:
+    """Enrolled recordings, ready to be scored against."""
+
+    system: str
+    heard: Heard
+
+
+@dataclass(frozen=True)
+class Comparison:
+    log_likelihood_ratio: float
+    """Natural logarithm; above 0 speaks for one speaker, and 0 is no evidence."""
+    shares: Mapping[str, float]
+    """The systems' terms and the offset, which add up to the ratio."""
+    enrolment: Side
+    test: Side
+    skipped: Skipped
+
+
+class Pack:
+    def __init__(self, folder: Path, settings: Settings) -> None:
+        self.folder, self.settings = folder, settings
+        self._pipeline = Pipeline(settings, folder / layout.STREAMS)
+        has_fusion = (folder / FUSION_FILE).exists()
+        self._fusion = Fusion.load(folder / FUSION_FILE) if has_fusion else Fusion({}, [], [], {})
+        for name in self._fusion.names:
+            layout.require_plain_name(name, folder)
+
+    @classmethod
+    def load(
+        cls, folder: str | os.PathLike[str], embeddings: str | os.PathLike[str] | None = None
+    ) -> "Pack":
+        """`embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem)."""
+        settings = layout.read_manifest(Path(folder))
+        readers = {name for name, table in settings["stream"].items() if "archive" in table}
+        if embeddings and not readers:
+            raise VoxcueError(f"{folder} was trained without embeddings, so it cannot use any")
+        for name in readers:
+            settings["stream"][name]["archive"] = os.fspath(embeddings or "")
+        return cls(Path(folder).resolve(), settings)
+
+    @property
+    def systems(self) -> list[str]:
+        """The verification systems and their combinations."""
+        absent = set(self._fusion.calibrations) - set(self._usable(self._fusion.names))
+        return [name for name in self._fusion.names if name not in absent]
+
+    @property
+    def labels(self) -> list[str]:
+        return sorted(path.name for path in self.folder.glob(f"{layout.DETECTORS}/*"))
+
+    def enrol(self, *audio: Audio, system: str = DEFAULT) -> Speaker:
+        if not audio:
+            raise VoxcueError("enrol needs at least one recording")
+        recordings = _recordings(audio)
+        return Speaker(system, self._listener([system]).hear(recordings))
+
+    def score(self, speaker: Speaker, audio: Audio) -> Comparison:
+        name, enrolled = speaker.system, speaker.heard
+        test = self._listener([name]).hear(_recordings([audio]))
+        (side,) = test.sides.values()
+        # No id holds a space, so this key cannot be an enrolled recording's.
+        key = " test"
+        plan = Plan([tuple(enrolled.sides)], [key], np.zeros(1, int), np.zeros(1, int))
+
+        def read(stream: str) -> list[Mapping[str, object]]:
+            return [
+                enrolled.tables[stream],
+                dict(zip([key], test.tables[stream].values(), strict=False)),
+            ]
+
+        ratios, categories = self._ratios([name], plan, {**enrolled.sides, key: side}, read)
+        return Comparison(
+            float(np.nan_to_num(ratios[name][0])),
+            self._fusion.shares(name, ratios, categories),
+            Side.merged(list(enrolled.sides.values())),
+            side,
+            enrolled.skipped + test.skipped,
+        )
+
+    def compare(self, first: Audio, second: Audio, system: str = DEFAULT) -> Comparison:
+        return self.score(self.enrol(first, system=system), second)
+
+    def classify(self, label: str, audio: Audio) -> dict[str, float]:
+        """Each class's log-odds against the others, at equal priors."""
+        classes, log_odds, _ = self.classify_all(label, _recordings([audio]))
+        return dict(zip(classes, log_odds[0].tolist(), strict=True))
+
+    def classify_all(
+        self, label: str, recordings: Sequence[Recording], jobs: int = 1
+    ) -> tuple[Sequence[str], Array, Skipped]:
+        """The classes, and a row of log-odds per recording."""
+        detector, skipped = self._detector(label), []
+        rows: dict[str, Array] = {}
+        for heard in Listener(self._pipeline, detector.streams).batches(recordings, jobs):
+            ids = list(heard.sides)
+            rows.update(zip(ids, detector.log_odds(heard.tables, ids), strict=True))
+            skipped += heard.skipped
+        return detector.classes, np.array([rows[r.id] for r in recordings]), skipped
+
+    def score_all(
+        self,
+        recordings: Sequence[Recording],
+        plan: Plan,
+        systems: Sequence[str] = (),
+        jobs: int = 1,
+        use_labels: bool = False,
+    ) -> tuple[dict[str, Array], Skipped]:
+        """A log-likelihood ratio per trial for each system; NaN where there is no evidence."""
+        names, wanted = systems or self.systems or [DEFAULT], set(plan.recording_ids)
+        listener = self._listener(names, use_labels)
+        sides, skipped = {}, []
+        with TemporaryDirectory(prefix="voxcue.") as scratch:
+            spool = Spool(Path(scratch))
+            for heard in listener.batches([r for r in recordings if r.id in wanted], jobs):
+                spool.add(heard.tables)
+                sides.update(heard.sides)
+                skipped += heard.skipped
+            ratios, _ = self._ratios(names, plan, sides, spool)
+        return {name: ratios[name] for name in self.systems if name in ratios}, skipped
+
+    def _detector(self, label: str) -> Detector:
+        if label not in self.labels:
+            raise VoxcueError(
+                f"{self.folder} cannot tell '{label}', only: {', '.join(self.labels)}"
+            )
+        return Detector.load(self.folder / layout.DETECTORS / label)
+
+    def _usable(self, names: Sequence[str]) -> dict[str, System]:
+        """The systems behind `names`, but for those whose scores or vectors come from outside."""
+        needed, systems = self._fusion.needs(names), {}
+        for name in self.settings["system"]:
+            streams = self.settings.upstream(self.settings.representations(name))
+            lacks_archive = any(self.settings["stream"][s].get("archive") == "" for s in streams)
+            if name in needed and not lacks_archive:
+                systems[name] = System.named(name, self.settings)
+        return systems
+
+    def _listener(self, names: Sequence[str], use_labels: bool = False) -> Listener:
+        if unknown := [name for name in names if name not in self.systems]:
+            raise VoxcueError(
+                f"{self.folder} cannot score with '{unknown[0]}'; it has: "
+                f"{', '.join(self.systems) or 'no verification system'}"
+            )
+        systems, needed = self._usable(names), self._fusion.needs(names)
+        kinds = {"language"} if needed.intersection(self._fusion.english_only) else set()
+        for name in needed.intersection(self._fusion.combinations):
+            kinds |= self._fusion.combinations[name].side_information
+        traits = {"gender", *(trait for kind in kinds for trait in TRAITS_BEHIND.get(kind, ()))}
+        return Listener(
+            self._pipeline,
+            [stream for system in systems.values() for stream in system.streams.values()],
+            {trait: self._detector(trait) for trait in sorted(traits) if trait in self.labels},
+            TRAITS if use_labels else self.settings["side_information"]["given"],
+        )
+
+    def _ratios(
+        self, names: Sequence[str], plan: Plan, sides: Mapping[str, Side], read: Reader
+    ) -> tuple[dict[str, Array], Categories]:
+        systems = self._usable(names)
+        raw = {name: np.empty(len(plan), np.float32) for name in systems}
+        for trials, block in plan.blocks():
+            genders = model_genders(block, sides)
+            for name, system in systems.items():
+                folder = self.folder / layout.SYSTEMS / name
+                raw[name][trials] = system.score(folder, block, genders, read)
+        categories = categorise(plan, sides, self.settings["side_information"])
+        return self._fusion.ratios(raw, categories, names), categories
+
+
+def as_recording(audio: Audio, track: int | None = None) -> Recording:
+    """`track` picks a channel, from 0."""
+    if isinstance(audio, Recording):
+        return audio
+    if isinstance(audio, tuple):
+        return Recording("samples", track=track, samples=(audio[1], np.asarray(audio[0])))
+    path = Path(audio).absolute()
+    return Recording("_".join(path.stem.split()), str(path), track=track)
+
+
+def _recordings(audio: Sequence[Audio]) -> list[Recording]:
+    """With distinct ids, even for files of one name in different folders."""
+    recordings: dict[str, Recording] = {}
+    for number, recording in enumerate(map(as_recording, audio)):
+        key = f"{recording.id}.{number}" if recording.id in recordings else recording.id
+        recordings[key] = replace(recording, id=key)
+    return list(recordings.values())

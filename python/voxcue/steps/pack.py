@@ -1,0 +1,45 @@
+"""Gather all that scoring and classifying need into the model pack, model/."""
+
+import shutil
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from voxcue.pack import layout
+from voxcue.recipe.verification import FUSION, detector_folder, system_folder, verification_systems
+from voxcue.recipe.workspace import Workspace
+from voxcue.tasks.classification import Detector
+from voxcue.tasks.fusion import FUSION_FILE
+from voxcue.tasks.sides import SPEECH
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument("--out", type=Path, default=Path("model"))
+
+
+def run(args: Namespace) -> None:
+    workspace = Workspace()
+    settings, systems = workspace.settings, verification_systems(workspace)
+    detectors = [folder for task in settings["task"] if (folder := detector_folder(task)).exists()]
+    used = [SPEECH, *(stream for system in systems for stream in settings.representations(system))]
+    streams = settings.upstream(used + [s for d in detectors for s in Detector.load(d).streams])
+
+    contents = {f"{layout.SYSTEMS}/{system}": system_folder(system) for system in systems}
+    contents |= {f"{layout.DETECTORS}/{folder.parent.name}": folder for folder in detectors}
+    for stream in streams:
+        workspace.model(stream)
+        if workspace.pipeline.model_folder(stream).exists():
+            contents[f"{layout.STREAMS}/{stream}/model"] = workspace.pipeline.model_folder(stream)
+    kept = {
+        "stream": {name: settings["stream"][name] for name in streams},
+        "system": {name: settings["system"][name] for name in systems},
+        **{key: settings[key] for key in ("verification", "side_information", "synthetic")},
+    }
+
+    def make(folder: Path) -> None:
+        for name, source in contents.items():
+            shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns(".*", "log"))
+        if systems:
+            shutil.copyfile(FUSION / FUSION_FILE, folder / FUSION_FILE)
+        layout.write_manifest(folder, kept)
+
+    workspace.once(args.out, [contents, kept, FUSION], make)
