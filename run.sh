@@ -1,0 +1,72 @@
+#!/usr/bin/env bash
+# Tell from speech who is talking, whether they are native, how proficient, and in what language.
+#
+#   ./run.sh                                                   the demo, on synthetic speech
+#   ./run.sh --conf conf/folder.conf --corpus DIR --work DIR   your own folder of speakers
+#
+# Leaves results.tsv, report.html, scores/ and the model pack model/ in the work folder.
+# Finished work is kept: the same command goes on from where it stopped.
+set -euo pipefail
+root=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
+
+conf=conf/demo.conf # the corpus's settings
+corpus=             # the corpus, for every conf but the demo's
+work=work           # where everything is written
+systems=            # only these systems or named sets, such as "gmm sv_mfcc" or cepstral
+stage=0             # start here; earlier stages are only checked to be up to date
+stop_stage=9        # stop after this one
+cmd=                # the job runner, instead of the one in cmd.sh
+nj=$(getconf _NPROCESSORS_ONLN) # jobs at once
+
+# shellcheck source=utils/parse_options.sh
+. "$root/utils/parse_options.sh"
+(($# == 0)) || refuse_option "'$1' is no option: --help lists them"
+# shellcheck source=utils/stages.sh
+. "$root/utils/stages.sh"
+start_run # installs what is missing, enters the work folder and reads the conf
+
+if stage 0 "Prepare the data"; then
+  "$(voxcue step setting prepare)" ${corpus:+"$corpus"}
+  voxcue step augment
+fi
+
+if stage 1 "Cepstra and speech detection"; then
+  voxcue step represent vad mfcc_speech plp_speech
+fi
+
+if stage 2 "Train the English recogniser" && needed exp/asr --from-words-of asr_train; then
+  steps/train_asr.sh data/asr_train exp/asr
+fi
+
+if stage 3 "Train the phone recognisers of other languages" && needed exp/recognizers; then
+  steps/train_recognizers.sh exp/recognizers
+fi
+
+if stage 4 "Decode and align"; then
+  voxcue step represent phone_loop words alignment
+  voxcue step word-errors exp/asr/word_errors
+fi
+
+if stage 5 "Representations: GMM statistics, transforms, counts and prosody"; then
+  voxcue step represent
+fi
+
+if stage 6 "Classify: channel, gender, nativeness, proficiency and language"; then
+  voxcue step classify
+fi
+
+if stage 7 "Train the verification systems and score the trials"; then
+  voxcue step verify
+fi
+
+if stage 8 "Calibrate, combine and measure"; then
+  voxcue step combine
+fi
+
+if stage 9 "Model pack and report"; then
+  voxcue step pack
+  voxcue step gather exp/asr exp/recognizers
+  voxcue step report
+fi
+
+finish_stage

@@ -1,0 +1,85 @@
+# shellcheck shell=bash disable=SC2154  # the options are run.sh's
+# run.sh's bookkeeping: the work folder, and which stages to run.
+
+fail() {
+  echo "$0: $1" >&2
+  exit 1
+}
+
+absolute() {
+  if [[ $1 == /* ]]; then echo "$1"; else echo "$PWD/$1"; fi
+}
+
+start_run() {
+  [[ $nj =~ ^[1-9][0-9]*$ ]] || refuse_option "--nj takes a number from 1, not '$nj'"
+  [[ $stage$stop_stage =~ ^[0-9]+$ ]] || refuse_option "--stage and --stop-stage take numbers"
+  ((10#$stage <= 10#$stop_stage)) || refuse_option "--stage $stage is past the last, $stop_stage"
+  [[ -e $conf || ! -e $root/$conf ]] || conf=$root/$conf
+  [[ -f $conf ]] || fail "there is no conf file $conf"
+  [[ ! $corpus || -e $corpus ]] || fail "there is no corpus at $corpus"
+  conf=$(absolute "$conf") corpus=${corpus:+$(absolute "$corpus")}
+
+  "$root/utils/setup.sh" --conf "$conf"
+  # shellcheck source=path.sh
+  . "$root/path.sh"
+  export nj train_cmd=${cmd:-$train_cmd}
+  enter_work_folder
+  voxcue step configure --conf "$conf" --systems="$systems"
+}
+
+# Jobs then see only relative paths, in which no runner can mistake anything for JOB or a pipe.
+enter_work_folder() {
+  local name
+  for name in data exp model scores conf local steps utils path.sh results.tsv report.html; do
+    if [[ -e $work/$name && ! -e $work/.voxcue ]]; then
+      fail "$work/$name was not made by this recipe and would be overwritten: choose another --work"
+    fi
+  done
+  mkdir -p -- "$work"
+  CDPATH='' cd -P -- "$work" || exit
+  exec 9>>.voxcue
+  python -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX | fcntl.LOCK_NB)' 2>/dev/null ||
+    fail "another run is using $PWD: wait for it, or choose another --work"
+
+  # What a killed run was in the middle of.
+  rm -rf exp/jobs
+  find . -name '.partial.*' -prune -exec rm -rf {} +
+
+  for name in conf local steps utils; do ln -sfn "$root/$name" "$name"; done
+  # Grid runners source ./path.sh, and pass on no variable but PATH.
+  for name in VOXCUE_CACHE VOXCUE_PYTHON KALDI_ROOT; do
+    [[ ! ${!name:-} ]] || printf 'export %s=%q\n' "$name" "${!name}"
+  done >path.sh
+  printf '. %q\n' "$root/path.sh" >>path.sh
+}
+
+# stage NUMBER TITLE: whether to enter a stage. One before --stage is entered too, but may not work.
+stage() {
+  finish_stage
+  (($1 <= 10#$stop_stage)) || return 1
+  if (($1 < 10#$stage)); then
+    export VOXCUE_SKIPPED_STAGE=$1
+  else
+    unset VOXCUE_SKIPPED_STAGE
+    printf '\n== Stage %d: %s\n' "$1" "$2"
+    current=$1$'\t'$2 began=$SECONDS
+  fi
+}
+
+finish_stage() {
+  [[ ${current:-} ]] || return 0
+  [[ -s times.tsv ]] || printf 'stage\ttitle\tseconds\n' >times.tsv
+  {
+    grep -v "^${current%%$'\t'*}"$'\t' times.tsv
+    printf '%s\t%d\n' "$current" $((SECONDS - began))
+  } | sort -s -n -k 1,1 >.partial.times
+  mv .partial.times times.tsv
+  current=
+}
+
+# needed FOLDER [OPTION...]: whether a system that is switched on uses a model from there.
+needed() {
+  local answer
+  answer=$(voxcue step needed "$@") || exit
+  [[ $answer == true ]]
+}
