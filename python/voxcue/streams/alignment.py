@@ -46,14 +46,18 @@ class Alignment(Extractor):
     def extract(self, batch: Batch, model: Any) -> Extracted:
         acoustic: AcousticModel = batch.model_of(self.model)
         lexicon = pronunciations(w for text in batch[self.words].values() for w in text.split())
-        pending = dict(enumerate(self._cut(batch, acoustic, lexicon)))
+        cut = dict(enumerate(self._cut(batch, acoustic, lexicon)))
+        states: dict[int, Array] = {}
         with kaldi_scratch() as kaldi:
-            states = self._align(kaldi, acoustic, lexicon, pending)
-            failed = {i: each._replace(words=()) for i, each in pending.items() if i not in states}
-            states |= self._align(kaldi, acoustic, {}, failed) if failed else {}
+            # Try all the words; then without the last, which the audio may cut off; then none.
+            for kept in (slice(None), slice(-1), slice(0)):
+                pending = ((index, each) for index, each in cut.items() if index not in states)
+                left = {index: each._replace(words=each.words[kept]) for index, each in pending}
+                states |= self._align(kaldi, acoustic, lexicon, left) if left else {}
+                cut |= left
 
         aligned: dict[str, list[tuple[Sequence[str], Array]]] = {}
-        for index, stretch in (pending | failed).items():
+        for index, stretch in cut.items():
             aligned.setdefault(stretch.recording, []).append((stretch.words, states[index]))
         for key, pieces in aligned.items():
             if any(words for words, _ in pieces):

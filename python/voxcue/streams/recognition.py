@@ -55,6 +55,18 @@ class AdaptedFrames(Extractor):
 
 
 @dataclass(frozen=True)
+class UnadaptedFrames(Extractor):
+    """The acoustic model's frames before fMLLR, which cost no decoding pass."""
+
+    frames: Stream
+    model: ModelOf
+
+    def extract(self, batch: Batch, model: Any) -> Extracted:
+        with kaldi_scratch() as kaldi:
+            yield from batch.model_of(self.model).unadapted(kaldi, batch[self.frames]).items()
+
+
+@dataclass(frozen=True)
 class PhoneLoop(Extractor):
     """Parts: the best path's `phones` and `states`, the `lattices`, and their n-gram `counts`."""
 
