@@ -21,10 +21,14 @@ train() {
 }
 
 banks=$(settings banks)
+for measured in "$out"/*/measured; do # a bank that is no longer listed must not be reported
+  [[ " $banks " == *" $(basename "${measured%/*}") "* ]] || rm -rf "$measured"
+done
+
 for bank in $banks; do
   dir=$out/$bank
   voxcue step pool-languages "$bank" "$dir"
-  [[ -d $dir ]] || continue
+  [[ -d $dir/lang ]] || continue
 
   sizes=$(settings flat_start.{hours,iterations} iterations "$bank".{gaussians,dimensions})
   read -r hours first_iterations iterations gaussians dimensions <<<"$sizes"

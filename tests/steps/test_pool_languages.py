@@ -8,6 +8,7 @@ from voxcue.corpus.intake import write_data
 from voxcue.corpus.recording import Recording
 from voxcue.recipe.configuration import resolve
 from voxcue.recipe.root import recipe_root
+from voxcue.recipe.stamps import mark_done
 
 POOL = ["step", "pool-languages", "small", "exp/small"]
 
@@ -25,9 +26,10 @@ def write_set(name, **labels):
 
 def test_absent_languages_are_named_and_leave_no_earlier_bank(caplog):
     Path("exp/small/final").mkdir(parents=True)
+    mark_done(Path("exp/small/final"), "earlier")
     assert main(POOL) == 0
     assert "no recogniser, for: ar ca" in caplog.text
-    assert not Path("exp/small").exists()
+    assert not Path("exp/small/final").exists()
 
 
 def test_a_language_to_be_identified_may_have_no_recogniser(capsys):

@@ -1,6 +1,6 @@
 """Identify the speakers of data/distance with each recogniser, and with each number of them.
 
-Writes exp/recognizer_subsets/: subsets.tsv in full, and in results.tsv the means over distances at
+Writes exp/recognizers/subsets/: subsets.tsv in full, and in results.tsv the means over distances at
 one test length. Does nothing for a corpus without that set.
 """
 
@@ -10,12 +10,13 @@ from pathlib import Path
 
 from voxcue.evaluation.results import Result, write_results
 from voxcue.files import write_tsv
+from voxcue.recipe.stamps import discard
 from voxcue.recipe.workspace import Workspace
 from voxcue.settings import stream_of
 from voxcue.streams.multilingual import PhoneStrings
 from voxcue.tasks.recognizer_subsets import ALL, Accuracy, compare
 
-SET = "distance"
+SET, OUT = "distance", Path("exp/recognizers/subsets")
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -25,6 +26,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     workspace = Workspace()
     if not workspace.has(SET):
+        discard(OUT)
         return
     settings = workspace.settings
     streams = {
@@ -37,7 +39,7 @@ def run(args: Namespace) -> None:
     shards = {system: workspace.shard_folders(stream, SET) for system, stream in streams.items()}
     inputs = [workspace.recordings(SET), shards, args.length]
     write = partial(_write, workspace, streams, args.length)
-    workspace.once(Path("exp/recognizer_subsets"), inputs, write)
+    workspace.once(OUT, inputs, write)
 
 
 def _write(workspace: Workspace, streams: dict[str, str], length: str, folder: Path) -> None:

@@ -1,10 +1,9 @@
 """Gather a bank's languages into the set recognizers_BANK, and lay that out for Kaldi's training.
 
-OUT gets data/ and lang/, for the speakers who are not held out. With no language, OUT is removed.
+OUT gets data/ and lang/, for the speakers who are not held out. With no language, it is emptied.
 """
 
 import logging
-import shutil
 from argparse import ArgumentParser, Namespace
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
@@ -18,6 +17,7 @@ from voxcue.corpus.phonetic import held_out_speakers, phones_of, transcribe, wit
 from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
+from voxcue.recipe.stamps import discard
 from voxcue.recipe.workspace import Workspace
 from voxcue.settings import Settings
 
@@ -34,7 +34,8 @@ def run(args: Namespace) -> None:
     bank = bank_settings(workspace.settings, args.bank)
     voices = _available(workspace, bank["languages"])
     if not voices:
-        shutil.rmtree(args.out, ignore_errors=True)
+        for earlier in args.out.glob("*"):
+            discard(earlier)
         return
     name = bank["set"]
     write_data(Path("data", name), _pooled(workspace, voices, bank["held_out"]))
