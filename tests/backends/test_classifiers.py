@@ -96,6 +96,21 @@ def test_the_probe_leans_on_the_layer_that_knows_the_class():
     assert noise < 0.2 * signal
 
 
+def test_the_probe_finds_a_class_that_lies_between_two_others():
+    classes = np.arange(90) % 3
+    values = np.random.default_rng(0).normal(classes[:, None], 0.3, (90, 4)).astype(np.float32)
+    scores = Probe().score(Probe().train(values, classes, np.arange(90)), values)
+    assert np.mean(scores.argmax(axis=1) == classes) > 0.95
+
+
+def test_gathered_posteriors_count_every_other_language_against_the_one():
+    heard = np.log([[0.9, 0.07, 0.03], [0.01, 0.89, 0.1]])
+    classes, third_language = np.arange(2), [np.log([0.02, 0.01, 0.97])]
+    for gather, expected in ((False, [0.02, 0.01]), (True, [0.02, 0.98])):
+        model = Posteriors(gather).train(heard, classes, classes)
+        np.testing.assert_allclose(np.exp(Posteriors().score(model, third_language)), [expected])
+
+
 def test_the_matrix_holds_each_recognisers_perplexity_under_each_class():
     classes = np.arange(12) % 3
     values, tests = sample(strings, classes, 0), sample(strings, classes, 1)

@@ -12,17 +12,20 @@ from voxcue.backends.base import Classifier
 
 @dataclass(frozen=True)
 class Posteriors(Classifier):
-    """Adds up the log posteriors of the model's outputs that stand for each class.
+    """Values are log posteriors. A class scores as the output that its training rows favour.
 
-    An output stands for the class whose training recordings give it most probability, so a class
-    need not be spelt as the model spells it, and may gather many languages.
+    So a class need not be spelt as the model spells it.
     """
+
+    gather: bool = False
+    """Whether each other output also counts, for the class that gives it most probability."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
         posteriors = np.exp(values)
         means = np.array([posteriors[classes == c].mean(axis=0) for c in range(classes.max() + 1)])
-        # A class that wins no output still has its likeliest one.
-        stands_for = (means == means.max(axis=0)) | (means == means.max(axis=1, keepdims=True))
+        stands_for = means == means.max(axis=1, keepdims=True)
+        if self.gather:
+            stands_for |= means == means.max(axis=0)
         return {"stands_for": stands_for}
 
     def score(self, model: Arrays, values: Sequence[Any]) -> Array:

@@ -1,4 +1,4 @@
-"""A linear probe on a vector, or on each layer of a pooled encoder."""
+"""A linear probe on a vector, or on the pooled layers of an encoder."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,30 +9,41 @@ import numpy as np
 from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Classifier
 from voxcue.models.folds import balanced_weights
-from voxcue.models.multinomial import fit_mixture
-from voxcue.models.ridge import fit_ridge
+from voxcue.models.ridge import Ridge, fit_ridge
 
 
 @dataclass(frozen=True)
 class Probe(Classifier):
-    """A ridge regression per layer, weighted by how well it does on speakers left out of it."""
+    """Ridge regression on the classes, then a linear discriminant on its outputs.
 
-    penalties: tuple[float, ...] = (0.01, 0.1, 1.0, 10.0)
+    The layers' weights, the penalty and the discriminant all come from leaving out each speaker.
+    """
+
+    penalties: tuple[float, ...] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
     """To choose from, in units of a standardised row's squared length."""
+    sharpness: float = 4.0
+    """A layer weighs as its own regression's error to minus this power."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
         layers, balance = _layers(values), balanced_weights(classes)
-        mean = np.average(layers, axis=0, weights=balance).astype(np.float32)
-        scale = 1 / ((layers.std(axis=0) + 1e-6) * layers.shape[2] ** 0.5)
         targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
-        fits = [
-            fit_ridge(layer, targets, balance, speakers, self.penalties)
-            for layer in ((layers - mean) * scale).swapaxes(0, 1)
-        ]
-        mixture = fit_mixture(np.stack([fit.held_out for fit in fits], axis=1), classes)
-        directions = np.stack([fit.coefficients for fit in fits]) * scale[..., None]
-        weights = (mixture.weights[:, None, None] * directions).astype(np.float32)
-        return {"mean": mean, "weights": weights, "offsets": mixture.offsets}
+        mean = np.average(layers, axis=0, weights=balance).astype(np.float32)
+        gains = 1 / ((layers.std(axis=0) + 1e-6) * layers.shape[2] ** 0.5)
+        layers -= mean
+
+        def fit(rows: Array) -> Ridge:
+            return fit_ridge(
+                rows.reshape(len(rows), -1), targets, balance, speakers, self.penalties
+            )
+
+        if len(mean) > 1:
+            errors = np.array([fit(layers[:, n] * gains[n]).error for n in range(len(mean))])
+            shares = (errors.min() / errors) ** self.sharpness
+            gains *= np.sqrt(shares / shares.sum())[:, None]
+        ridge = fit(layers * gains)
+        discriminant, offsets = _discriminant(ridge.held_out, classes)
+        weights = (ridge.coefficients @ discriminant).reshape(*mean.shape, -1) * gains[..., None]
+        return {"mean": mean, "weights": weights.astype(np.float32), "offsets": offsets}
 
     def score(self, model: Arrays, values: Sequence[Any]) -> Array:
         return np.tensordot(_layers(values) - model["mean"], model["weights"]) + model["offsets"]
@@ -41,3 +52,12 @@ class Probe(Classifier):
 def _layers(values: Sequence[Array]) -> Array:
     """By recording, layer and dimension."""
     return np.stack([np.atleast_2d(value) for value in values])
+
+
+def _discriminant(outputs: Array, classes: Array) -> tuple[Array, Array]:
+    """Gaussians of one covariance. Regression alone would mask a class that lies between others."""
+    means = np.array([outputs[classes == c].mean(axis=0) for c in range(classes.max() + 1)])
+    covariance = np.cov(outputs - means[classes], rowvar=False, aweights=balanced_weights(classes))
+    floor = 0.01 * covariance.diagonal().mean() + 1e-6
+    weights = np.linalg.solve(covariance + floor * np.eye(len(means)), means.T)
+    return weights, -np.sum(means.T * weights, axis=0) / 2

@@ -12,6 +12,8 @@ class Ridge(NamedTuple):
     coefficients: Array
     held_out: Array
     """For each row, the prediction of the regression that did not see its group."""
+    error: float
+    """The weighted sum of those predictions' squared errors."""
 
 
 def fit_ridge(
@@ -38,7 +40,7 @@ def fit_ridge(
     errors = {penalty: held_out_errors(penalty) for penalty in penalties}
     best = min(errors, key=lambda penalty: np.sum(errors[penalty] ** 2))
     coefficients = rows.T @ (basis @ (projected / (energies[:, None] + best)))
-    return Ridge(coefficients, targets - errors[best] / roots)
+    return Ridge(coefficients, targets - errors[best] / roots, float(np.sum(errors[best] ** 2)))
 
 
 def _left_singular(rows: Array) -> tuple[Array, Array]:

@@ -84,7 +84,8 @@ def gather(
             seconds = [duration(data.recordings[row]) for row in rows] if len(rows) > 1 else [1]
             for name, matrix in scores.items():
                 lines[name].append(_mean(matrix[np.searchsorted(scored, rows)], np.array(seconds)))
-    return Outcome(members, {name: np.array(own) for name, own in lines.items()})
+    heard = {name: np.array(own) for name, own in lines.items() if not np.isnan(own).all()}
+    return Outcome(members, heard)
 
 
 def _decided_together(protocol: Protocol, data: Examples, rows: Array) -> list[Array]:
