@@ -3,14 +3,14 @@
 #
 # Usage: benchmarks/run.sh --corpus DIR --work DIR
 #
-# The races need trained systems, so the recipe runs first: at once, if --work holds a finished run.
+# The races need trained systems, so the recipe runs first, unless --work holds a finished run.
 # Keep the machine otherwise idle.
 set -euo pipefail
 root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 
 corpus=                              # the benchmark corpora
 work=                                # a work folder of run.sh, new or used
-conf=$root/conf/benchmark.conf       # the recipe's settings
+conf=conf/benchmark.conf             # the recipe's settings
 systems="cepstral mllr_loop2"        # what the recipe trains first
 races="gmm mllr metrics pack recipe" # modules of benchmarks/
 
@@ -21,7 +21,9 @@ races="gmm mllr metrics pack recipe" # modules of benchmarks/
 "$root/utils/setup.sh" dev
 # shellcheck source=path.sh
 . "$root/path.sh"
-"$root/run.sh" --conf "$conf" --corpus "$corpus" --work "$work" --systems "$systems"
+if [[ ! -d $work/model ]]; then
+  "$root/run.sh" --conf "$conf" --corpus "$corpus" --work "$work" --systems "$systems"
+fi
 
 mkdir -p -- "$work/races"
 ln -sfn -- "$(realpath -- "$corpus")" "$work/races/corpus"

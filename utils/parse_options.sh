@@ -18,6 +18,7 @@ print_help() {
       _in_header=false
       printf '\nOptions, with their defaults:\n'
     fi
+    [[ $_line != *BASH_SOURCE* ]] || continue # where the script lies is no option
     [[ $_line =~ ^([a-z][a-z0-9_]*)= ]] || continue
     _name=${BASH_REMATCH[1]} _about=
     [[ $_line != *' # '* ]] || _about=${_line#* # }

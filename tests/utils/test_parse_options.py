@@ -10,6 +10,7 @@ SCRIPT = f"""#!/usr/bin/env bash
 #
 # Usage: thing.sh DATA
 set -euo pipefail
+here=$(dirname "$BASH_SOURCE")
 
 stop_stage=$((2 + 2)) # the last stage
 name=
@@ -43,7 +44,7 @@ def test_options_override_a_config_file_wherever_it_stands(script, tmp_path):
 def test_help_is_the_header_and_the_defaults(script):
     lines = [" ".join(line.split()) for line in script("--help").stdout.splitlines()]
     assert lines[:3] == ["Do a thing.", "", "Usage: thing.sh DATA"]
-    assert lines[-3:] == ["--stop-stage 4 the last stage", '--name ""', "--keep false"]
+    assert lines[5:] == ["--stop-stage 4 the last stage", '--name ""', "--keep false"]
 
 
 @pytest.mark.parametrize(
