@@ -27,7 +27,7 @@ def train_logistic(
 
     No system's global weight is negative: on a few speakers, that is chance and does not last.
     """
-    penalty = np.full((design.shape[1], scores.shape[1] + 1), penalties.category_weights)
+    penalty = np.full((design.shape[1], scores.shape[1] + 1), float(penalties.category_weights))
     penalty[:, -1] = penalties.category_offsets
     penalty[0] = [*[penalties.weights] * scores.shape[1], 1e-8]
     problem = _Problem(scores, is_target, design, cell, prior)

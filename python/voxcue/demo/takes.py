@@ -1,5 +1,6 @@
 """One recording of one made-up speaker, from its plan to its audio file."""
 
+import io
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -71,7 +72,9 @@ def record(take: Take, corpus: Path) -> list[Sentence]:
     rate = WIDE_RATE
     if take.channel != "clean":
         samples, rate = apply_effect(samples, rate, f"{take.channel}:{random.integers(1 << 31)}")
-    soundfile.write(corpus / take.path, samples, rate, compression_level=0)
+    encoded = io.BytesIO()  # libsndfile would hide that a disk is full
+    soundfile.write(encoded, samples, rate, format="FLAC", compression_level=0)
+    (corpus / take.path).write_bytes(encoded.getvalue())
 
     edges = np.floor(np.cumsum([0, *map(len, spoken)]) / espeak.RATE * 100) / 100
     return [

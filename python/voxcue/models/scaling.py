@@ -18,7 +18,9 @@ def train_scaling(values: Sequence[Array] | Array, kind: str, ngrams: int = 0) -
         model["quantiles"] = train_ranks(vectors, sparse=bool(ngrams))
     elif kind in ("spread", "root"):
         size = vectors.std(axis=0) if kind == "spread" else np.sqrt(vectors.mean(axis=0))
-        model["gains"] = np.divide(1, size, out=np.zeros_like(size), where=size > 1e-8)
+        # A dimension that varies only by rounding, as a normalised mean does, is left out.
+        varies = size > 1e-5 * size.max()
+        model["gains"] = np.divide(1, size, out=np.zeros_like(size), where=varies)
     elif kind != "none":
         raise VoxcueError(f"scaling '{kind}': choose none, rank, spread or root")
     return model

@@ -7,6 +7,9 @@ import numpy as np
 from voxcue.arrays import Array, to_device, to_numpy
 from voxcue.models.nap import inner_products
 
+TOLERANCE = 1e-6
+"""The usual 1e-3 would let rounding in the kernel show in the scores."""
+
 
 def solve_dual(
     kernel: Array, is_positive: Array, cost: float, regression: bool = False
@@ -16,7 +19,7 @@ def solve_dual(
     from sklearn.svm import SVC, SVR
 
     share = np.where(is_positive, is_positive.mean(), 1 - is_positive.mean())
-    machine = (SVR if regression else SVC)(kernel="precomputed", C=cost)
+    machine = (SVR if regression else SVC)(kernel="precomputed", C=cost, tol=TOLERANCE)
     with config_context(assume_finite=True, skip_parameter_validation=True):
         machine.fit(kernel, np.where(is_positive, 1, -1), sample_weight=0.5 / share)
     coefficients = np.zeros(len(kernel))
