@@ -34,8 +34,12 @@ if stage 1 "Cepstra and speech detection"; then
   voxcue step represent vad mfcc_speech plp_speech
 fi
 
-if stage 2 "Train the English recogniser" && needed exp/asr --from-words-of asr_train; then
-  steps/train_asr.sh data/asr_train exp/asr
+if stage 2 "Train the English recogniser"; then
+  spoken=asr_train
+  [[ -d data/asr_train ]] || spoken=train # a pretrained recogniser then writes the transcripts
+  if needed exp/asr --from-words-of $spoken; then
+    steps/train_asr.sh data/$spoken exp/asr
+  fi
 fi
 
 if stage 3 "Train the phone recognisers of other languages" && needed exp/recognizers; then

@@ -1,3 +1,18 @@
 """Who is talking, whether they are native, how proficient, and in what language."""
 
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from voxcue.errors import VoxcueError
+    from voxcue.pack.pack import Comparison, Pack, Speaker
+
 __version__ = "0.1.0"
+__all__ = ["Comparison", "Pack", "Speaker", "VoxcueError"]
+
+
+def __getattr__(name: str) -> Any:
+    """Imported on first use, so that `voxcue --help` need not wait for NumPy."""
+    if name not in __all__:
+        raise AttributeError(f"module 'voxcue' has no attribute '{name}'")
+    return getattr(import_module("voxcue.pack.pack"), name)

@@ -12,6 +12,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -28,6 +29,20 @@ def flags(options: Options) -> list[str]:
         if not re.fullmatch(r"[a-z0-9.-]+", name) or not isinstance(value, int | float):
             raise VoxcueError(f"Kaldi option {name}={value}: give a number, true or false")
     return [f"--{name}={str(value).lower()}" for name, value in options.items()]
+
+
+def _find(program: str) -> str:
+    """Where path.sh would have it, so that an installed voxcue works without that."""
+    own = Path(os.environ["KALDI_ROOT"]).glob("src/*bin") if os.environ.get("KALDI_ROOT") else ()
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    cache = Path(os.environ.get("VOXCUE_CACHE") or caches / "voxcue")
+    for folder in chain([None], own, [cache / "kaldi/bin"]):
+        if found := shutil.which(program, path=folder):
+            return str(Path(found).absolute())
+    raise VoxcueError(
+        f"Kaldi's {program} was not found: set KALDI_ROOT, or let `voxcue run --stop-stage 0` "
+        "install Kaldi"
+    )
 
 
 @dataclass(frozen=True)
@@ -56,11 +71,8 @@ class Kaldi:
 
         Most exit with 1 when no utterance succeeded, which `may_find_nothing` allows.
         """
-        executable = shutil.which(program)
-        if executable is None:
-            raise VoxcueError(f"Kaldi's {program} is not on PATH: source path.sh or set KALDI_ROOT")
         done = subprocess.run(
-            [executable, *arguments],
+            [_find(program), *arguments],
             cwd=self.folder,
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,

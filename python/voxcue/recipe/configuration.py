@@ -1,7 +1,7 @@
 """Reads `conf/`: the shared tables first, then a corpus's file over them."""
 
 import tomllib
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +9,12 @@ from voxcue.errors import VoxcueError
 
 SHARED = ("recipe.conf", "streams/*.conf", "systems/*.conf", "tasks/*.conf")
 NAMED_TABLES = ("stream", "system", "combination", "task")
+SYSTEM_KEYS = ("representation", "verify", "classify", "asr", "part", "family", "extra", "best_of")
+OWN_KEYS = {
+    "system": ("verification", SYSTEM_KEYS),
+    "combination": ("combiner", ("of", "best", "system")),
+}
+"""The table that holds each kind's defaults, and its other keys."""
 
 
 def resolve(conf: Path, shared: Path, systems: Sequence[str] = ()) -> dict[str, Any]:
@@ -17,12 +23,16 @@ def resolve(conf: Path, shared: Path, systems: Sequence[str] = ()) -> dict[str, 
     for path in [path for pattern in SHARED for path in sorted(shared.glob(pattern))]:
         settings = merged(settings, _read(path, shared))
     own = _read(conf, shared)
-    for key in own.keys() - settings.keys() - {"systems"}:
-        raise VoxcueError(f"{conf}: no setting '{key}'; there are: {', '.join(sorted(settings))}")
+    _refuse_unknown(own, {*settings, "systems"}, f"{conf}")
+    for name in ("augment", "verification", "side_information", "combiner", "asr", "demo"):
+        _refuse_unknown(own.get(name, {}), settings[name], f"{conf}: [{name}]")
     settings = merged(settings, own)
     for kind in NAMED_TABLES:
         tables = settings.get(kind, {})
         settings[kind] = {name: _inherited(tables, name, kind) for name in tables}
+    for kind, (defaults, keys) in OWN_KEYS.items():
+        for name, table in settings[kind].items():
+            _refuse_unknown(table, {*settings[defaults], *keys}, f"[{kind}.{name}]")
     settings["systems"] = _switched_on(settings, systems or settings.get("systems", ()))
     return settings
 
@@ -36,6 +46,13 @@ def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any
         both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
         result[key] = merged(base[key], value) if both_tables else value
     return result
+
+
+def _refuse_unknown(table: Mapping[str, Any], known: Collection[str], place: str) -> None:
+    if unknown := sorted(table.keys() - set(known)):
+        raise VoxcueError(
+            f"{place}: no setting '{unknown[0]}'; there are {', '.join(sorted(known))}"
+        )
 
 
 def _read(path: Path, shared: Path, includers: tuple[Path, ...] = ()) -> dict[str, Any]:

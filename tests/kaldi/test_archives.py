@@ -1,0 +1,50 @@
+import numpy as np
+import pytest
+
+from voxcue.errors import VoxcueError
+from voxcue.kaldi.archives import Wave, read_table, read_value, write_table
+from voxcue.kaldi.programs import flags, kaldi_scratch
+
+random = np.random.default_rng(0)
+
+
+@pytest.mark.parametrize(
+    ("program", "value"),
+    [
+        ("copy-feats", random.normal(size=(7, 3)).astype("f")),
+        ("copy-vector", random.normal(size=5).astype("f")),
+        ("copy-int-vector", np.array([3, -1, 70000], np.int32)),
+        ("copy-int-vector", np.zeros(0, np.int32)),
+    ],
+)
+def test_values_come_back_from_kaldi_as_they_went(program, value):
+    with kaldi_scratch() as kaldi:
+        copied = kaldi.filter(program, {"é<b>": value, "second": value})
+    assert list(copied) == ["é<b>", "second"]
+    np.testing.assert_array_equal(copied["second"], value, strict=True)
+
+
+def test_waves_come_back_from_kaldi_as_they_went():
+    wave = Wave(8000, random.integers(-9000, 9000, 801).astype(np.int16))
+    with kaldi_scratch() as kaldi:
+        copied = kaldi.filter("wav-copy", {"a": wave, "b": wave})["b"]
+    assert (copied.rate, copied.samples.tolist()) == (8000, wave.samples.tolist())
+
+
+def test_an_offset_finds_its_value(tmp_path):
+    offsets = write_table(tmp_path / "a:b.ark", {"a": np.zeros((2, 2)), "b": np.eye(3)})
+    np.testing.assert_array_equal(read_value(f"{tmp_path}/a:b.ark:{offsets['b']}"), np.eye(3))
+
+
+def test_a_cut_off_archive_is_refused(tmp_path):
+    path = tmp_path / "cut.ark"
+    write_table(path, {"a": np.eye(30)})
+    path.write_bytes(path.read_bytes()[:-9])
+    with pytest.raises(VoxcueError, match="cut off"):
+        read_table(path)
+
+
+@pytest.mark.parametrize("options", [{"vtln-map": "ark:touch x|"}, {"config=x --a": 1}])
+def test_an_option_cannot_smuggle_text_to_kaldi(options):
+    with pytest.raises(VoxcueError, match="give a number"):
+        flags(options)
