@@ -3,12 +3,16 @@
 from argparse import ArgumentParser, Namespace
 
 from voxcue.recipe.workspace import Workspace
+from voxcue.settings import stream_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("streams", nargs="+", metavar="STREAM")
-    parser.add_argument("--data", nargs="+", required=True, metavar="SET")
+    parser.add_argument("--data", nargs="+", default=[], metavar="SET", help="none: only train")
 
 
 def run(args: Namespace) -> None:
-    Workspace().extract(args.streams, args.data)
+    workspace = Workspace()
+    for stream in args.streams:
+        workspace.model(stream_of(stream))
+    workspace.extract(args.streams, args.data)
