@@ -93,6 +93,8 @@ def read_lexicon(path: Path) -> dict[str, list[tuple[str, ...]]]:
             raise VoxcueError(f"{path}:{line}: '{word}' has no phones: add them or remove it")
         if tuple(phones) not in lexicon.setdefault(word, []):
             lexicon[word].append(tuple(phones))
+    if not lexicon:
+        raise VoxcueError(f"{path} is empty: give lines of a word and its phones")
     return lexicon
 
 

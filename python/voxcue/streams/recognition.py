@@ -93,9 +93,9 @@ class WordDecoder(Extractor):
     frames: Stream
     model: ModelOf
     graph: External
-    acoustic_scale: float = 0.07
+    acoustic_scale: float = 0.1
     beam: float = 11.0
-    max_active: int = 1500
+    max_active: int = 1000
 
     def train(self, data: TrainingData, folder: Path) -> None:
         for name in ("HCLG.fst", "words.txt"):
