@@ -57,6 +57,7 @@ fi
 
 if stage 6 "Classify: channel, gender, nativeness, proficiency and language"; then
   voxcue step classify
+  voxcue step compare-recognizers
 fi
 
 if stage 7 "Train the verification systems and score the trials"; then
