@@ -7,7 +7,7 @@ from made_up import batch_of
 
 from voxcue.corpus.english import PHONE_IDS, PHONES
 from voxcue.errors import VoxcueError
-from voxcue.kaldi.acoustic_model import AcousticModel
+from voxcue.kaldi.acoustic_model import AcousticModel, copy_model
 from voxcue.kaldi.programs import Kaldi
 from voxcue.representations.mllr import CLASSES, Mllr
 
@@ -48,7 +48,9 @@ def acoustic(tmp_path_factory):
         tables = kaldi.write("frames", {"a": frames}), kaldi.write("states", {"a": path})
         kaldi.run("gmm-acc-stats-ali", "final.mdl", *tables, "sums")
         kaldi.run("gmm-est", "--mix-up=350", "--perturb-factor=0.5", "final.mdl", "sums", name)
-    return AcousticModel.load(kaldi.folder)
+    folder = tmp_path_factory.mktemp("model")
+    copy_model(kaldi.folder, folder)
+    return AcousticModel.load(folder)
 
 
 @pytest.fixture
@@ -88,6 +90,14 @@ def test_a_speakers_transform_is_recovered(transforms):
     truth = UNIT + 0.05 * np.random.default_rng(1).normal(size=UNIT.shape)
     found = transforms(replace(BATCHED, classes=2, backoff=50), a=speech(20000, 7, truth))["a"]
     assert np.abs(found - truth).mean() < 0.25 * np.abs(UNIT - truth).mean()
+
+
+def test_cepstra_pass_through_the_models_front_end(transforms, acoustic):
+    frames, path = speech(1000, 12)
+    (acoustic.folder / "splice_opts").write_text("--left-context=0 --right-context=0")
+    (acoustic.folder / "final.mat").write_text("[\n2 0 0 0\n0 2 0 0\n0 0 2 0\n0 0 0 2 ]\n")
+    found = transforms(replace(BATCHED, adapted=False), a=(frames / 2, path))
+    np.testing.assert_allclose(found["a"], transforms(BATCHED, a=(frames, path))["a"], atol=1e-6)
 
 
 def test_batched_backoff_is_smooth(transforms):

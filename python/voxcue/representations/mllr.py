@@ -11,6 +11,7 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, ModelOf, Stream, TrainingData
 from voxcue.kaldi.archives import Table
 from voxcue.kaldi.mllr import kaldi_transforms, read_gaussians
+from voxcue.kaldi.programs import kaldi_scratch
 from voxcue.models.mllr import Gaussians, estimate_transforms
 
 REFERENCES = ("male", "female")
@@ -44,6 +45,8 @@ class Mllr(Extractor):
     frames: Stream
     states: Stream
     classes: int = 8
+    adapted: bool = True
+    """Whether `frames` are the model's own, after fMLLR, or the cepstra that it starts from."""
     batched: bool = False
     """Whether to use the batched estimator in place of Kaldi's."""
     backoff: float = 200
@@ -70,10 +73,14 @@ class Mllr(Extractor):
 
     def extract(self, batch: Batch, model: dict[str, Gaussians]) -> Extracted:
         acoustic = batch.model_of(self.acoustic_model)
+        all_frames = batch[self.frames]
+        if not self.adapted:
+            with kaldi_scratch() as kaldi:
+                all_frames = acoustic.unadapted(kaldi, all_frames)
         frames, states = {}, {}
         for key, path in batch[self.states].items():
             if (is_speech := acoustic.phones[path] != english.SILENCE).any():
-                frames[key], states[key] = batch[self.frames][key][is_speech], path[is_speech]
+                frames[key], states[key] = all_frames[key][is_speech], path[is_speech]
         if not frames:
             return
         pdfs = {key: acoustic.pdfs[path] for key, path in states.items()}
