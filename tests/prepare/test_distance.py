@@ -23,7 +23,7 @@ def sides(speaker, *sessions, channel="clean"):
 
 @pytest.fixture
 def sets():
-    train = [*sides("c", [60], [14]), *sides("d", [60], [60]), *sides("e", [60], channel="tel")]
+    train = [*sides("c", [60], [14]), *sides("d", [60], [60]), *sides("e", [60], channel="far")]
     corpus = {
         "dev": [*sides("a", [57], [40, 40]), *sides("once", [60, 60])],
         "eval": [*sides("b", [60], [50]), *sides("phoned", [60], [60], channel="tel")],

@@ -93,7 +93,8 @@ def _pieces(sessions: Sessions, design: Design) -> Iterator[Recording]:
 
 def _background(sides: Sequence[Recording], design: Design) -> list[Recording]:
     """Clean sides go into the room, to teach the channel compensation what distance does."""
-    starts = [_cut(side, 0, design.background_seconds) for side in sides]
+    wideband = [side for side in sides if side.labels.get("channel") != "tel"]
+    starts = [_cut(side, 0, design.background_seconds) for side in wideband]
     return [
         _heard_at(feet, side) if _is_clean(side) else side
         for side, feet in zip(starts, cycle(design.feet))

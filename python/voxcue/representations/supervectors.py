@@ -1,4 +1,4 @@
-"""GMM statistics without their channel, for tasks whose own rows cannot teach what a channel is."""
+"""GMM means without their channel, for tasks whose own rows cannot teach what a channel is."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -12,12 +12,12 @@ from voxcue.models.gmm import map_offsets
 
 
 @dataclass(frozen=True)
-class CompensatedStatistics(Extractor):
-    """Parts: `statistics`, and their MAP `supervector` at unit length."""
+class Supervectors(Extractor):
+    """MAP offsets after eigenchannel compensation, at unit length."""
 
     statistics: Stream
     eigenchannels: int = 50
-    relevance: float = 16.0
+    relevance: float = 4.0
 
     def train(self, data: TrainingData, folder: Path) -> None:
         rows = [
@@ -38,4 +38,4 @@ class CompensatedStatistics(Extractor):
         for key, raw in batch[self.statistics].items():
             (statistics,) = compensate(raw[None], channels, self.relevance)
             vector = (map_offsets(statistics, self.relevance) * model["scales"]).ravel()
-            yield key, {"statistics": statistics, "supervector": vector / np.linalg.norm(vector)}
+            yield key, vector / np.linalg.norm(vector)
