@@ -4,7 +4,7 @@ Reads DIR/data and DIR/pooled, and writes the bank to DIR/final.
 """
 
 import logging
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
@@ -23,15 +23,11 @@ from voxcue.kaldi.monophones import read_phone_loop
 from voxcue.kaldi.programs import flags, kaldi_scratch
 from voxcue.models.phone_loops import PhoneLoop
 from voxcue.recipe.workspace import Workspace
+from voxcue.steps.pool_languages import add_arguments as add_arguments
 from voxcue.steps.pool_languages import bank_settings
 from voxcue.streams.multilingual import Bank
 
 LEAST_COUNT = 3  # rarer phones come from a loanword or two
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("bank", metavar="BANK", help="a table under [recognizers]")
-    parser.add_argument("dir", type=Path, metavar="DIR")
 
 
 def run(args: Namespace) -> None:

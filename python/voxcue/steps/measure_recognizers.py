@@ -6,7 +6,7 @@ its decoder alone; that of `all` covers the way from the audio files to every ph
 
 import os
 import time
-from argparse import ArgumentParser, Namespace
+from argparse import Namespace
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -21,15 +21,11 @@ from voxcue.evaluation.results import Result, write_results
 from voxcue.models.phone_loops import best_paths
 from voxcue.pipeline import InMemory, Pipeline
 from voxcue.recipe.workspace import Workspace
+from voxcue.steps.pool_languages import add_arguments as add_arguments
 from voxcue.steps.pool_languages import bank_settings
 from voxcue.streams.multilingual import Bank
 
 Figures = dict[str, float]
-
-
-def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("bank", metavar="BANK", help="a table under [recognizers]")
-    parser.add_argument("dir", type=Path, metavar="DIR")
 
 
 def run(args: Namespace) -> None:

@@ -1,6 +1,6 @@
 """Gather a bank's languages into the set recognizers_BANK, and lay that out for Kaldi's training.
 
-OUT gets data/ and lang/, for the speakers who are not held out. With no language, it is emptied.
+DIR gets data/ and lang/, for the speakers who are not held out. With no language, it is emptied.
 """
 
 import logging
@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("bank", metavar="BANK", help="a table under [recognizers]")
-    parser.add_argument("out", type=Path, metavar="OUT")
+    parser.add_argument("dir", type=Path, metavar="DIR", help="its folder")
 
 
 def run(args: Namespace) -> None:
@@ -34,7 +34,7 @@ def run(args: Namespace) -> None:
     bank = bank_settings(workspace.settings, args.bank)
     voices = _available(workspace, bank["languages"])
     if not voices:
-        for earlier in args.out.glob("*"):
+        for earlier in args.dir.glob("*"):
             discard(earlier)
         return
     name = bank["set"]
@@ -44,10 +44,10 @@ def run(args: Namespace) -> None:
     shards = workspace.shard_folders(bank["frames"], name)
     index = workspace.pipeline.folder / bank["frames"] / name / "value.scp"
     inputs = [training, shards, index]
-    workspace.once(args.out / "data", inputs, partial(_write_for_kaldi, training, index))
+    workspace.once(args.dir / "data", inputs, partial(_write_for_kaldi, training, index))
     words = sorted({word for r in training for word in r.labels["text"].split()})
     lexicon = {word: [tuple(phones_of(word))] for word in words}
-    workspace.once(args.out / "lang", words, lambda folder: write_lang(folder, lexicon))
+    workspace.once(args.dir / "lang", words, lambda folder: write_lang(folder, lexicon))
 
 
 def bank_settings(settings: Settings, name: str) -> dict[str, Any]:
