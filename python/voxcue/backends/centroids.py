@@ -7,6 +7,7 @@ import numpy as np
 
 from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Classifier
+from voxcue.models.nap import unit_rows
 
 
 @dataclass(frozen=True)
@@ -17,11 +18,7 @@ class Centroids(Classifier):
         vectors = np.array(values)
         means = np.array([vectors[classes == c].mean(axis=0) for c in range(classes.max() + 1)])
         centre = means.mean(axis=0)
-        return {"centre": centre, "directions": _unit(means - centre)}
+        return {"centre": centre, "directions": unit_rows(means - centre)}
 
     def score(self, model: Arrays, values: Sequence[Array]) -> Array:
-        return _unit(np.array(values) - model["centre"]) @ model["directions"].T
-
-
-def _unit(rows: Array) -> Array:
-    return rows / np.linalg.norm(rows, axis=1, keepdims=True).clip(min=1e-10)
+        return unit_rows(np.array(values) - model["centre"]) @ model["directions"].T

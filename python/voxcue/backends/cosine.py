@@ -10,7 +10,7 @@ import numpy as np
 from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Verifier
 from voxcue.corpus.recording import Recording
-from voxcue.models.nap import speaker_sums, within_speaker
+from voxcue.models.nap import speaker_sums, unit_rows, within_speaker
 
 log = logging.getLogger(__name__)
 
@@ -53,10 +53,10 @@ class Cosine(Verifier):
         vectors = np.asarray(values, np.float64)
         posteriors = _posteriors(model, vectors)
         whitened = (vectors - posteriors @ model["means"]) @ model["whiteners"]
-        return _unit(np.einsum("nc,cnd->nd", posteriors, whitened))
+        return unit_rows(np.einsum("nc,cnd->nd", posteriors, whitened)).astype(np.float32)
 
     def enrol(self, model: Arrays, prepared: Array, groups: Sequence[Sequence[int]]) -> Array:
-        return _unit(np.stack([prepared[list(group)].sum(axis=0) for group in groups]))
+        return unit_rows(np.stack([prepared[list(group)].sum(axis=0) for group in groups]))
 
 
 def _whitener(scatter: Array, shrinkage: float) -> Array:
@@ -70,8 +70,3 @@ def _posteriors(model: Arrays, vectors: Array) -> Array:
     means, whitened = model["means"] @ model["detector"], vectors @ model["detector"]
     logits = whitened @ means.T - (means**2).sum(axis=1) / 2
     return np.exp(logits - np.logaddexp.reduce(logits, axis=1, keepdims=True))
-
-
-def _unit(rows: Array) -> Array:
-    lengths = np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-10)
-    return (rows / lengths).astype(np.float32)

@@ -11,7 +11,7 @@ from voxcue.backends.base import Verifier
 from voxcue.backends.eigenchannels import Eigenchannels
 from voxcue.corpus.recording import Recording
 from voxcue.models.gmm import map_offsets
-from voxcue.models.nap import inner_products, project_out, train_nap
+from voxcue.models.nap import inner_products, project_out, train_nap, unit_rows
 from voxcue.models.scaling import scale, train_scaling
 from voxcue.models.svm import target_planes
 
@@ -68,6 +68,4 @@ class Svm(Eigenchannels, Verifier):
         return map_offsets(statistics, self.relevance) * model["root_weights"]
 
     def _sized(self, model: Arrays, vectors: Array) -> Array:
-        if self.unit_length:
-            return vectors / np.maximum(np.linalg.norm(vectors, axis=1, keepdims=True), 1e-10)
-        return vectors / model["length"]
+        return unit_rows(vectors) if self.unit_length else vectors / model["length"]

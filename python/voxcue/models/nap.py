@@ -13,6 +13,10 @@ def inner_products(rows: Array, others: Array) -> Array:
     return to_numpy(to_device(rows) @ to_device(others).T)
 
 
+def unit_rows(rows: Array) -> Array:
+    return rows / np.maximum(np.linalg.norm(rows, axis=1, keepdims=True), 1e-10)
+
+
 def speaker_sums(rows: Array, speakers: Array) -> Array:
     """For each row, the sum of its speaker's rows."""
     _, index = np.unique(speakers, return_inverse=True)
