@@ -3,10 +3,13 @@
 import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
+from typing import Any
 
+from voxcue.extractor import External
 from voxcue.pack import layout
 from voxcue.recipe.verification import FUSION, detector_folder, system_folder, verification_systems
 from voxcue.recipe.workspace import Workspace
+from voxcue.settings import Settings, fields_of
 from voxcue.tasks.classification import Detector
 from voxcue.tasks.fusion import FUSION_FILE
 from voxcue.tasks.sides import SPEECH
@@ -30,7 +33,7 @@ def run(args: Namespace) -> None:
         if workspace.pipeline.model_folder(stream).exists():
             contents[f"{layout.STREAMS}/{stream}/model"] = workspace.pipeline.model_folder(stream)
     kept = {
-        "stream": {name: settings["stream"][name] for name in streams},
+        "stream": {name: _portable(settings, name) for name in streams},
         "system": {name: settings["system"][name] for name in systems},
         **{key: settings[key] for key in ("verification", "side_information", "synthetic")},
     }
@@ -43,3 +46,9 @@ def run(args: Namespace) -> None:
         layout.write_manifest(folder, kept)
 
     workspace.once(args.out, [contents, kept, FUSION], make)
+
+
+def _portable(settings: Settings, stream: str) -> dict[str, Any]:
+    """Files that only training read keep their names, but not their maker's folders."""
+    files = fields_of(settings.extractor(stream), External)
+    return settings["stream"][stream] | {key: Path(path).name for key, path in files.items()}
