@@ -156,6 +156,10 @@ def test_a_saved_detector_scores_alike_and_bears_missing_streams(tmp_path):
     assert (loaded.classes, loaded.streams) == (["a", "b"], ["vectors", "layers"])
     np.testing.assert_allclose(log_odds, trained.log_odds(tables, ids))
     assert np.sign(log_odds).tolist() == [[1, -1], [-1, 1], [0, 0]]
+    cheaper = loaded.without([SYSTEMS[1].name])
+    assert cheaper.streams == ["vectors"]
+    alone = loaded.log_odds({"vectors": tables["vectors"]}, ids)
+    np.testing.assert_allclose(cheaper.log_odds(tables, ids), alone)
 
     script = """
 import pathlib, sys, numpy

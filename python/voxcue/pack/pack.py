@@ -175,12 +175,13 @@ class Pack:
         kinds = {"language"} if needed.intersection(self._fusion.english_only) else set()
         for name in needed.intersection(self._fusion.combinations):
             kinds |= self._fusion.combinations[name].side_information
-        traits = {"gender", *(trait for kind in kinds for trait in TRAITS_BEHIND.get(kind, ()))}
+        traits = sorted({"gender", *(t for kind in kinds for t in TRAITS_BEHIND.get(kind, ()))})
+        options = self.settings["side_information"]
         return Listener(
             self._pipeline,
             [stream for system in systems.values() for stream in system.streams.values()],
-            {trait: self._detector(trait) for trait in sorted(traits) if trait in self.labels},
-            TRAITS if use_labels else self.settings["side_information"]["given"],
+            {t: self._detector(t).without(options["without"]) for t in traits if t in self.labels},
+            TRAITS if use_labels else options["given"],
         )
 
     def _ratios(

@@ -39,9 +39,9 @@ def classify(workspace: Workspace, name: str) -> Path | None:
         discard(folder)
         return None
 
-    served = [s for s in systems if s.name in task.detector]
+    plain = () if task.augment_apart else task.apart
     seen = {
-        system.name: [not served or system in served or not is_copy(r) for r in recordings]
+        system.name: [system.name not in plain or not is_copy(r) for r in recordings]
         for system in systems
     }
     shards = []

@@ -126,13 +126,14 @@ class Split:
     def sides(self, traits: Sequence[str] = TRAITS) -> dict[str, Side]:
         """What the trained detectors make of each recording."""
         folders = {t: detector_folder(t) for t in traits if detector_folder(t).exists()}
-        streams = [s for folder in folders.values() for s in Detector.load(folder).streams]
+        options = self.workspace.settings["side_information"]
+        detectors = {t: Detector.load(f).without(options["without"]) for t, f in folders.items()}
+        streams = [stream for detector in detectors.values() for stream in detector.streams]
         read = StoredStreams.of(self.workspace, [SPEECH, *streams], [self.name])
         recordings = self.workspace.recordings(self.name)
         folder = HOME / "sides" / f"{self.name}.{'+'.join(traits)}"
-        given = self.workspace.settings["side_information"]["given"]
-        make = partial(_describe, recordings, folders, given, read)
-        task = Task(folder, [recordings, folders, given, read.folders], make)
+        make = partial(_describe, recordings, detectors, options["given"], read)
+        task = Task(folder, [recordings, folders, options["given"], read.folders], make)
         self.workspace.once_each("sides", [task])
         plain = json.loads((folder / "sides.json").read_text(encoding="utf-8"))
         return {key: Side(**side) for key, side in plain.items()}
@@ -162,12 +163,11 @@ class Split:
 
 def _describe(
     recordings: Sequence[Recording],
-    models: Mapping[str, Path],
+    detectors: Mapping[str, Detector],
     given: Sequence[str],
     read: StoredStreams,
     folder: Path,
 ) -> None:
-    detectors = {trait: Detector.load(model) for trait, model in models.items()}
     sides = {
         key: asdict(side)
         for index, shard in enumerate(split(recordings))

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -100,7 +100,13 @@ class Detector:
 
     @property
     def streams(self) -> list[str]:
-        return list(dict.fromkeys(system.representation for system in self.systems))
+        trained = (system for system, own in zip(self.systems, self.models, strict=True) if own)
+        return list(dict.fromkeys(system.representation for system in trained))
+
+    def without(self, names: Sequence[str]) -> "Detector":
+        """As if these systems had nothing to go on, which saves making their streams."""
+        pairs = zip(self.systems, self.models, strict=True)
+        return replace(self, models=[() if system.name in names else own for system, own in pairs])
 
     def of(self, places: list[int]) -> "Detector":
         """With only the systems at these places."""

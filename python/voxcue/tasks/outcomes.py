@@ -14,7 +14,6 @@ from voxcue.tasks.classification import Detector, Examples, System
 from voxcue.tasks.protocols import Protocol, Split, Task
 
 FUSED = "fused"
-DETECTOR = "detector"
 
 
 @dataclass(frozen=True)
@@ -39,8 +38,8 @@ class Trained(NamedTuple):
 
 
 def combinations(task: Task, systems: Sequence[System]) -> dict[str, list[int]]:
-    """The places among `systems` of each combination's members. The pack gets `detector`."""
-    listed = {**task.combinations, DETECTOR: task.detector, FUSED: task.always + task.systems}
+    """The places among `systems` of each combination's members. The pack gets `fused`."""
+    listed = {**task.combinations, FUSED: task.always + task.systems}
     places = {
         name: [place for place, system in enumerate(systems) if system.name in members]
         for name, members in listed.items()
@@ -58,7 +57,7 @@ def run_split(
     scores = {system.name: raw[:, place] for place, system in enumerate(systems)}
     for name, places in combined.items():
         scores[name] = detector.of(places).fusion.log_odds(raw[:, places])
-    return Trained(scores, detector.of(combined.get(DETECTOR, combined[FUSED])) if keep else None)
+    return Trained(scores, detector.of(combined[FUSED]) if keep else None)
 
 
 def merge_splits(splits: Iterable[Split]) -> dict[bytes, Split]:

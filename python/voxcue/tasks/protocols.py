@@ -56,8 +56,8 @@ class Task:
     """More systems, which stay on whichever the user selects."""
     apart: tuple[str, ...] = ()
     """Systems that are reported, but not fused."""
-    detector: tuple[str, ...] = ()
-    """The systems that alone see augmented copies and go into the pack; by default, all."""
+    augment_apart: bool = True
+    """Whether the systems in `apart` see augmented copies too, which costs their streams."""
     combinations: Mapping[str, Sequence[str]] = field(default_factory=dict)
     representations: Mapping[str, str] = field(default_factory=dict)
     """By system, a stream to use in place of its own."""
