@@ -64,9 +64,10 @@ class Run:
         return times
 
     def figures(self):
-        """The words of every score file and of the results."""
+        """The words of every score file and of the results, but for the recognisers' speed."""
         paths = [*self.work.glob("scores/*/*.scores"), *self.work.glob("results.tsv")]
-        return {str(path.relative_to(self.work)): path.read_text().split() for path in paths}
+        texts = {str(path.relative_to(self.work)): path.read_text() for path in paths}
+        return {name: re.sub(r"\trtf\t.*", "", text).split() for name, text in texts.items()}
 
 
 def compare(title, run, reference):
