@@ -233,3 +233,14 @@ def test_sre08(corpus):
     assert {key for key in sides if sides[key].speaker == "110"} == {"tfem_B", "tmore_A", "fcall_B"}
     assert sides["tman_A"].labels["gender"] == "m"
     assert load_audio(sides["fcall_B"], 8000)[0] == pytest.approx(-0.5, abs=0.02)
+
+
+def test_another_spelling_of_the_corpus_path_changes_nothing(corpus):
+    sound(corpus / "nativeness/a.wav")
+    put(corpus / "nativeness/recordings.tsv", "id\tpath\tspeaker\na\ta.wav\ts\n")
+    put(Path("settings.json"), '{"corpus": {}}')
+    tables = []
+    for spelling in (corpus, corpus / "nativeness/.."):
+        assert main(["step", "prepare-corpus", "benchmark", str(spelling), "data"]) == 0
+        tables.append(Path("data/nativeness/recordings.tsv").read_text())
+    assert tables[0] == tables[1]

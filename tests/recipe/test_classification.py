@@ -71,13 +71,14 @@ def test_a_new_label_needs_only_a_table_and_is_not_redone(workspace_with, caplog
     assert not folder.exists()
 
 
-def test_only_the_detector_sees_copies_and_goes_into_the_pack(workspace_with):
+def test_systems_apart_stay_out_of_the_pack_and_may_skip_the_copies(workspace_with):
     workspace = workspace_with("""
         derived.noisy = {of = "voices", kinds = ["noise"]}
         [task.register]
         sets = ["voices", "noisy"]
-        always = ["long_term", "duration"]
-        detector = ["duration"]
+        always = ["duration"]
+        apart = ["long_term"]
+        augment_apart = false
         folds = 3""")
     detector = Detector.load(classify(workspace, "register") / "model")
     assert (detector.streams, len(detector.fusion.classes)) == (["vad"], 24)

@@ -29,4 +29,5 @@ def run(args: argparse.Namespace) -> None:
         raise VoxcueError(
             f"[corpus] in the settings does not suit {args.layout}: {error}"
         ) from None
-    write_corpus(prepare(args.corpus.absolute(), **options), args.data)
+    # Resolved, or another spelling of the same path would redo every stage.
+    write_corpus(prepare(args.corpus.resolve(), **options), args.data)
