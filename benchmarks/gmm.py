@@ -15,6 +15,7 @@ from voxcue.representations.statistics import SAMPLE_PER_GAUSSIAN, GmmStatistics
 
 PEER = Path(__file__).with_name("kaldi_gmm.sh")
 STREAM = "mfcc_statistics"
+PEER_ITERATIONS = 20  # as in Kaldi's speaker recipes
 
 
 def race(work: Path) -> list[Row]:
@@ -34,7 +35,7 @@ def race(work: Path) -> list[Row]:
     (folder / "frames.scp").symlink_to(frames)
     ours = folder / "exp/streams" / STREAM
 
-    sizes = (ubm.gaussians, SAMPLE_PER_GAUSSIAN * ubm.gaussians, ubm.iterations, ubm.passes)
+    sizes = (ubm.gaussians, SAMPLE_PER_GAUSSIAN * ubm.gaussians, PEER_ITERATIONS, ubm.passes)
     training, _ = time_command(["voxcue", "step", "extract", STREAM], folder)
     peer_training, _ = time_command([PEER, "train", *map(str, sizes)], folder)
     own, theirs = (

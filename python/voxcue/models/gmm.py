@@ -8,6 +8,7 @@ import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import zip_longest
 
 import numpy as np
 
@@ -17,6 +18,8 @@ log = logging.getLogger(__name__)
 
 LEAST_FRAMES = 10
 """A Gaussian with fewer cannot be estimated."""
+STEP_PER_GAUSSIAN = 100
+"""Frames in each EM step while a model grows."""
 VARIANCE_FLOOR = 1e-3
 """As a share of the data's variance."""
 NEGLIGIBLE = -60.0
@@ -53,12 +56,12 @@ class Gmm:
 
     @cached_property
     def coefficients(self) -> Array:
-        """A column per Gaussian, to multiply [1, x, x^2] by."""
+        """A row per Gaussian, to multiply [1, x, x^2] by."""
         precisions = 1 / self.variances
         spread = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
         constants = np.log(self.weights) - spread.sum(axis=1) / 2
         rows = np.column_stack([constants, self.means * precisions, -precisions / 2])
-        return np.ascontiguousarray(rows.T, np.float32)
+        return rows.astype(np.float32)
 
     def moments(self, frames: Array, order: int = 2, top: int = 0) -> Moments:
         """Sums up to `order`; with `top`, only each frame's likeliest Gaussians share in it."""
@@ -67,16 +70,16 @@ class Gmm:
         xp = namespace(sums)
         for expanded, shares, totals, likelihoods in self._blocks(frames, top):
             # Dividing the frames costs less than dividing the shares.
-            sums += shares.T @ (expanded[:, :width] / totals)
+            sums += shares @ (expanded[:, :width] / totals[:, None])
             log_likelihood += xp.sum(likelihoods, dtype=xp.float64)
         return Moments(to_numpy(sums), float(log_likelihood))
 
     def posteriors(self, frames: Array) -> Array:
-        blocks = [to_numpy(shares / totals) for _, shares, totals, _ in self._blocks(frames)]
+        blocks = [to_numpy(shares / totals).T for _, shares, totals, _ in self._blocks(frames)]
         return np.concatenate(blocks) if blocks else np.zeros((0, len(self.weights)), np.float32)
 
     def log_likelihoods(self, frames: Array) -> Array:
-        blocks = [to_numpy(likelihoods[:, 0]) for *_, likelihoods in self._blocks(frames)]
+        blocks = [to_numpy(likelihoods) for *_, likelihoods in self._blocks(frames)]
         return np.concatenate(blocks) if blocks else np.zeros(0, np.float32)
 
     def statistics(self, frames: Array, top: int = 0) -> Array:
@@ -91,22 +94,25 @@ class Gmm:
         return Gmm(self.weights, self.means + offsets * np.sqrt(self.variances), self.variances)
 
     def _blocks(self, frames: Array, top: int = 0) -> Iterator[tuple[DeviceArray, ...]]:
-        """Expanded frames, unscaled posteriors, their totals, and the frames' log-likelihoods."""
+        """Expanded frames, unscaled posteriors, their totals, and the frames' log-likelihoods.
+
+        The posteriors have a row per Gaussian, since reducing over rows is what vectorises.
+        """
         coefficients, placed = to_device(self.coefficients), to_device(frames)
         xp = namespace(coefficients)
-        cells = 1 << 25 if device() == "cuda" else 1 << 17  # on a CPU, what its cache holds
-        step = max(256, cells // len(self.weights))
+        cells = 1 << 25 if device() == "cuda" else 1 << 18  # on a CPU, what its cache holds
+        step = max(256, cells // max(coefficients.shape))
         for start in range(0, len(frames), step):
             block = xp.astype(placed[start : start + step], xp.float32, copy=False)
             expanded = xp.concat([xp.ones_like(block[:, :1]), block, block * block], axis=1)
-            shares = expanded @ coefficients
-            best = xp.max(shares, axis=1, keepdims=True)
+            shares = coefficients @ expanded.T
+            best = xp.max(shares, axis=0)
             shares -= best
-            if 0 < top < shares.shape[1]:
-                shares[shares < xp.sort(shares, axis=1)[:, -top, None]] = NEGLIGIBLE
+            if 0 < top < len(shares):
+                shares[shares < xp.sort(shares, axis=0)[-top]] = NEGLIGIBLE
             xp.maximum(shares, xp.full_like(shares[:1], NEGLIGIBLE), out=shares)
             xp.exp(shares, out=shares)
-            totals = shares @ xp.ones_like(coefficients[0, :, None])
+            totals = xp.ones_like(coefficients[:, 0]) @ shares
             yield expanded, shares, totals, best + xp.log(totals)
 
 
@@ -131,8 +137,11 @@ def estimate(moments: Moments, previous: Gmm) -> Gmm:
     )
 
 
-def train_gmm(frames: Array, gaussians: int, iterations: int = 20, seed: int = 0) -> Gmm:
-    """EM from randomly chosen frames. Early iterations see a part of the data, growing to all."""
+def train_gmm(frames: Array, gaussians: int, iterations: int = 10, seed: int = 0) -> Gmm:
+    """Grow from one Gaussian by splitting, then refine on ever more of the frames.
+
+    Many quick EM steps, each on other frames, climb faster than a few on all of them.
+    """
     most = max(1, len(frames) // LEAST_FRAMES)
     if gaussians > most:
         log.warning("%d frames hold %d Gaussians, not %d", len(frames), most, gaussians)
@@ -140,15 +149,30 @@ def train_gmm(frames: Array, gaussians: int, iterations: int = 20, seed: int = 0
     random = np.random.default_rng(seed)
     frames = frames[random.permutation(len(frames))]
     spread = frames[:100_000].var(axis=0, dtype=np.float64)
-    gmm = Gmm(
-        np.full(gaussians, 1 / gaussians),
-        frames[:gaussians].astype(np.float64),
-        np.tile(np.maximum(spread, _floor(spread)), (gaussians, 1)),
-    )
-    fewest = min(len(frames), max(100 * gaussians, 10_000))
-    for count in np.geomspace(fewest, len(frames), iterations).round().astype(int):
-        gmm = estimate(gmm.moments(frames[-count:]), gmm)
+    centre = frames[:100_000].mean(axis=0, dtype=np.float64)
+    gmm = Gmm(np.ones(1), centre[None], np.maximum(spread, _floor(spread))[None])
+
+    growing = np.geomspace(1, gaussians, min(20 + gaussians, 300)).round().astype(int)
+    counts = np.maximum(STEP_PER_GAUSSIAN * growing, 2000).clip(max=len(frames))
+    refining = np.geomspace(counts[-1], len(frames), iterations).round().astype(int)
+    start = 0
+    for size, count in zip_longest(growing, [*counts, *refining], fillvalue=gaussians):
+        start = start if start + count <= len(frames) else 0
+        gmm = _split(gmm, size - len(gmm.weights), random)
+        gmm = estimate(gmm.moments(frames[start : start + count]), gmm)
+        start += count
     return gmm
+
+
+def _split(gmm: Gmm, count: int, random: np.random.Generator) -> Gmm:
+    """Make two of each of the `count` heaviest Gaussians, a little apart."""
+    heaviest = np.argsort(-gmm.weights, kind="stable")[:count]
+    origins = np.concatenate([np.arange(len(gmm.weights)), heaviest])
+    means, variances = gmm.means[origins], gmm.variances[origins]
+    apart = random.normal(0, 0.2 * np.sqrt(gmm.variances[heaviest]))
+    means[heaviest] -= apart
+    means[len(gmm.weights) :] += apart
+    return Gmm((gmm.weights / np.bincount(origins))[origins], means, variances)
 
 
 def _floor(variances: Array) -> Array:

@@ -30,7 +30,7 @@ class Mixtures(NamedTuple):
         places = np.argsort(np.argsort(-np.bincount(states), kind="stable"))
         layers = np.arange(len(states)) - np.searchsorted(states, states)
         order = np.lexsort((places[states], layers))
-        return cls(gaussians.coefficients.T[order], np.bincount(layers), places)
+        return cls(gaussians.coefficients[order], np.bincount(layers), places)
 
     @property
     def dimension(self) -> int:

@@ -32,9 +32,9 @@ class GmmStatistics(Extractor):
     mask: Stream = Stream("")
     """Selects frames by 0 and 1."""
     gaussians: int = 256
-    iterations: int = 20
-    """Of EM on a sample of the frames."""
-    passes: int = 2
+    iterations: int = 10
+    """Of EM on a sample of the frames, once the model has its full size."""
+    passes: int = 1
     """Of EM on all frames, summed over jobs."""
     top: int = 0
     """How many Gaussians share a frame; 0 for all, which is also quicker."""
