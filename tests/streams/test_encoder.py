@@ -43,6 +43,7 @@ def whisper(tmp_path_factory):
     for weights in model.parameters():
         weights += 0.1 * torch.randn_like(weights)
     model.model.decoder.embed_positions.weight *= 30  # or it repeats one token
+    model.half().float()  # the precision of published weights
     model.save_pretrained(folder)
     tokens = {
         "decoder_start_token_id": START,

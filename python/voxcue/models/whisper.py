@@ -1,27 +1,42 @@
 """Whisper's forward pass over its published weights, laid out for speed on one core.
 
 It differs from the usual one in three ways. The encoder takes a window of any length and returns
-every layer. Attention goes block by block, within the CPU's cache. The decoder keeps no keys or
+every layer. Layers go block by block, within the CPU's cache. The decoder keeps no keys or
 values of the audio: it moves those projections onto its one query, and reads the encoder's output.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 HEAD_SIZE = 64
-QUERY_BLOCK = 250
+BLOCK = 250
 ROWS = 16
 """Windows decoded together. Unused rows are filled, so that rounding is the same in any company."""
+
+Product = Callable[[Tensor], Tensor]
+
+
+def product(weight: Tensor, bias: Tensor | None = None) -> Product:
+    """x -> x W' + b. For 32-bit sums on x86, FBGEMM keeps W in 16 bits, as Whisper's is published.
+
+    That halves what is read from memory, which is what a product with few rows waits for.
+    """
+    if weight.dtype != torch.float32 or "fbgemm" not in torch.backends.quantized.supported_engines:
+        return partial(functional.linear, weight=weight, bias=bias)
+    packed = torch.ops.quantized.linear_prepack_fp16(weight.contiguous(), bias)
+    return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, packed)
 
 
 @dataclass(frozen=True)
 class WhisperNetwork:
     weights: Mapping[str, Tensor]
     """By their names in Hugging Face's layout, without the leading `model.`."""
+    products: dict[str, Product] = field(default_factory=dict)
 
     def encode(self, mel: Tensor) -> list[Tensor]:
         """From bands x frames to the input and each layer's output, at half the frame rate."""
@@ -35,11 +50,11 @@ class WhisperNetwork:
             hidden.append(x)
             heads = (part.transpose(0, 1).contiguous() for part in self.heads(layer, x))
             mixed = [
-                torch.cat([attend(block, keys, values) for block in queries.split(QUERY_BLOCK)])
+                torch.cat([attend(block, keys, values) for block in queries.split(BLOCK)])
                 for queries, keys, values in zip(*heads, strict=True)
             ]
             x = x + self.linear(f"{layer}.self_attn.out_proj", torch.cat(mixed, dim=1))
-            x = x + self.feed_forward(layer, x)
+            x = x + torch.cat([self.feed_forward(layer, block) for block in x.split(BLOCK)])
         return [*hidden, self.norm("encoder.layer_norm", x)]
 
     def layers(self, half: str) -> list[str]:
@@ -63,7 +78,9 @@ class WhisperNetwork:
         return self.weights[f"{name}.weight"], self.weights.get(f"{name}.bias")
 
     def linear(self, name: str, x: Tensor) -> Tensor:
-        return functional.linear(x, *self.pair(name))
+        if name not in self.products:
+            self.products[name] = product(*self.pair(name))
+        return self.products[name](x)
 
     def norm(self, name: str, x: Tensor) -> Tensor:
         return functional.layer_norm(x, x.shape[-1:], *self.pair(name))
@@ -74,8 +91,8 @@ class Decoder:
     """The state of decoding up to `ROWS` encoded windows, token by token and in step."""
 
     network: WhisperNetwork
-    audio: dict[int, Tensor]
-    """By row. Delete a row when it is finished, to save its work."""
+    audio: dict[int, tuple[Product, Product]]
+    """By row, from `attendable`. Delete a row when it is finished, to save its work."""
     position: int = 0
     past: dict[str, Tensor] = field(default_factory=dict)
 
@@ -90,7 +107,7 @@ class Decoder:
             x = x + self._attend_to_audio(layer, x)
             x = x + network.feed_forward(layer, x)
         self.position += 1
-        return functional.linear(network.norm("decoder.layer_norm", x), vocabulary).float()
+        return network.linear("decoder.embed_tokens", network.norm("decoder.layer_norm", x)).float()
 
     def _attend_to_text(self, layer: str, x: Tensor, longest: int) -> Tensor:
         query, key, value = self.network.heads(layer, x)
@@ -110,10 +127,15 @@ class Decoder:
         query = query.view(len(x), -1, HEAD_SIZE).transpose(0, 1) * HEAD_SIZE**-0.5
         queries = (query @ to_keys).transpose(0, 1).contiguous()
         heard = torch.zeros_like(queries)
-        for row, audio in self.audio.items():
-            heard[row] = attend(queries[row], audio, audio)
+        for row, (compare, mix) in self.audio.items():
+            heard[row] = mix(compare(queries[row]).softmax(dim=-1))
         mixed = (heard.transpose(0, 1) @ to_values.mT).transpose(0, 1).flatten(1)
         return network.linear(f"{name}.out_proj", mixed + network.weights[f"{name}.v_proj.bias"])
+
+
+def attendable(encoded: Tensor) -> tuple[Product, Product]:
+    """A window's two products in the decoder's attention: with queries, and with their weights."""
+    return product(encoded), product(encoded.T)
 
 
 def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:

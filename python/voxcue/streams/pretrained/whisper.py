@@ -15,7 +15,7 @@ from torch import Tensor
 from transformers import WhisperFeatureExtractor
 
 from voxcue.arrays import to_numpy
-from voxcue.models.whisper import ROWS, Decoder, WhisperNetwork
+from voxcue.models.whisper import ROWS, Decoder, WhisperNetwork, attendable
 from voxcue.streams.pretrained.summary import Summary, pool
 from voxcue.streams.pretrained.weights import model_file, placement
 from voxcue.streams.windows import RATE, Window
@@ -47,7 +47,7 @@ class WhisperModel:
             audio, pooled = {}, []
             for row, window in enumerate(group):
                 layers = self._encode(window)
-                audio[row] = layers[-1]
+                audio[row] = attendable(layers[-1])
                 pooled.append(pool(layers, window))
             decoder = Decoder(self.network, audio)
             first = decoder.step([self.tokens["decoder_start_token_id"]] * ROWS)
