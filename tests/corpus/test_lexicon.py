@@ -1,5 +1,6 @@
 from voxcue.corpus.english import PHONES
 from voxcue.corpus.lexicon import pronunciations
+from voxcue.streams.pretrained.spelling import spoken_words
 
 
 def test_known_words_have_every_pronunciation_in_cmudict():
@@ -11,3 +12,8 @@ def test_other_words_are_spoken_by_espeak_in_the_same_phones():
     assert lexicon["ZORCHING"] == [("Z", "AO", "R", "CH", "IH", "NG")]
     assert set(lexicon["BLOUTHERJOY"][0]) <= set(PHONES)
     assert "'" not in lexicon
+
+
+def test_a_number_in_a_transcript_is_kept_and_spoken():
+    assert spoken_words("Room 15, please") == ["ROOM", "15", "PLEASE"]
+    assert pronunciations(["15"])["15"] == [("F", "IH", "F", "T", "IY", "N")]

@@ -5,7 +5,7 @@ import unicodedata
 
 ABBREVIATIONS = {"MR": "MISTER", "MRS": "MISSUS", "DR": "DOCTOR", "ST": "SAINT", "OK": "OKAY"}
 _ASIDE = re.compile(r"\[.*?\]|\(.*?\)|\*.*?\*")
-_WORD = re.compile(r"[A-Z]+(?:'[A-Z]+)*")
+_WORD = re.compile(r"[A-Z]+(?:'[A-Z]+)*|[0-9]+")
 # People say a word up to three times over; a phrase said thrice is the recogniser in a loop.
 _WORD_LOOP = re.compile(r"(?<!\S)(\S+ )\1{3,}")
 _PHRASE_LOOP = re.compile(r"(?<!\S)((?:\S+ ){2,}?)\1{2,}")
