@@ -48,7 +48,7 @@ def race(work: Path) -> list[Row]:
     shutil.copyfile(ours / "model/final.dubm", folder / "final.dubm")
     peer_statistics, _ = time_command([PEER, "statistics"], folder)
     shards = [read_table(path) for path in ours.glob("train/*/value.ark")]
-    counts = sum(value[:, 0] for shard in shards for value in shard.values())
+    counts = np.sum([value[:, 0] for shard in shards for value in shard.values()], axis=0)
     (peer_counts,) = tagged("OCCUPANCY", (folder / "sums.txt").read_text())
     np.testing.assert_allclose(counts, np.ravel(peer_counts), rtol=0.01)
 

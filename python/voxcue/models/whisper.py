@@ -54,7 +54,7 @@ class WhisperNetwork:
                 for queries, keys, values in zip(*heads, strict=True)
             ]
             x = x + self.linear(f"{layer}.self_attn.out_proj", torch.cat(mixed, dim=1))
-            x = x + torch.cat([self.feed_forward(layer, block) for block in x.split(BLOCK)])
+            x = x + torch.cat([self.feed_forward(layer, rows) for rows in torch.split(x, BLOCK)])
         return [*hidden, self.norm("encoder.layer_norm", x)]
 
     def layers(self, half: str) -> list[str]:
