@@ -45,6 +45,8 @@ export MPLCONFIGDIR=$VOXCUE_CACHE/matplotlib
 export LC_ALL=C PYTHONUTF8=1
 # The parallel work is done by jobs, not threads.
 export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+# glibc would hand each block's memory back to the kernel, and fault it in again for the next.
+export MALLOC_TOP_PAD_=$((64 << 20)) MALLOC_MMAP_THRESHOLD_=$((32 << 20))
 
 # shellcheck source=cmd.sh
 . "$VOXCUE_ROOT/cmd.sh"
