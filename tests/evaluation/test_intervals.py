@@ -41,8 +41,15 @@ def test_a_paired_interval_sees_what_separate_ones_cannot():
 
 
 def test_resamples_with_one_class_are_left_out():
-    estimate = detection_intervals(np.array([1, -1]), np.array([True, False]), np.array(["a", "b"]))
+    scores = np.array([1, -1, -1])
+    estimate = detection_intervals(scores, scores > 0, np.array(["a", "b", "c"]))
     assert estimate["eer"] == pytest.approx((0, 0, 0), abs=1e-9)
+
+
+def test_two_speakers_give_no_interval():
+    scores, *trials = made_up(speakers=2)
+    assert detection_intervals(scores, *trials)["cllr"][1:] == (None, None)
+    assert detection_difference(scores, scores, *trials)["eer"] == (0, None, None)
 
 
 def test_accuracy_of_independent_speakers_has_the_binomial_interval():

@@ -1,5 +1,6 @@
 """95% intervals by a bootstrap over speakers, whose trials are far from independent."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -26,8 +27,8 @@ CELLS_AT_ONCE = 1 << 22
 
 class Estimate(NamedTuple):
     value: float
-    low: float
-    high: float
+    low: float | None
+    high: float | None
 
 
 def detection_intervals(
@@ -78,6 +79,8 @@ def _resample(
     scores, is_target = np.asarray(scores, dtype=float), np.asarray(is_target, dtype=bool)
     sides = np.concatenate([speakers, speakers if test_speakers is None else test_speakers])
     names, numbers = np.unique(sides, return_inverse=True)
+    if len(names) < 3:  # every resample with both kinds of trial would be the list itself
+        return defaultdict(lambda: np.zeros(0))
     one, other = np.sort(numbers.reshape(2, -1), axis=0)
     pairs, pair_of_trial = np.unique(one * len(names) + other, return_inverse=True)
     one, other = np.divmod(pairs, len(names))
@@ -125,5 +128,7 @@ def _draws(speakers: int, resamples: int, step: int) -> Iterator[Array]:
 
 def _estimate(value: float, resampled: Array) -> Estimate:
     """Widened, if need be, to hold the value: resampling biases the minimum costs downwards."""
+    if not len(resampled):
+        return Estimate(value, None, None)
     low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
     return Estimate(value, min(low, value), max(high, value))
