@@ -30,12 +30,16 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     table = {"label": name, "sets": [name], **workspace.settings.table("task", name), "name": name}
     task = filled(Task, table, f"[task.{name}]")
     folder = workspace.folder / "exp/tasks" / name
-    systems = _systems(workspace, task)
+    derived = workspace.settings.get("derived", {})
+    sources = [derived.get(each, {}).get("of", each) for each in task.sets]
+    has_data = any(any((workspace.folder / "data").glob(source)) for source in sources)
+    systems = _systems(workspace, task) if has_data else []
     is_on = any(system.name not in task.apart for system in systems)
     recordings = _recordings(workspace, task) if is_on else []
     if len({r.labels[task.label] for r in recordings}) < 2:
         lack = f"it needs two values of '{task.label}' in its sets ({', '.join(task.sets)})"
-        log.info("task %s is skipped: %s", name, lack if is_on else "none of its systems is on")
+        why = "none of its systems is on" if has_data and not is_on else lack
+        log.info("task %s is skipped: %s", name, why)
         discard(folder)
         return None
 
