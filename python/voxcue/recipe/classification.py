@@ -10,7 +10,7 @@ import numpy as np
 
 from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError, examples
-from voxcue.recipe.derived import derive
+from voxcue.recipe.derived import derive, sources
 from voxcue.recipe.stamps import discard
 from voxcue.recipe.workspace import Workspace
 from voxcue.settings import filled
@@ -30,9 +30,7 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     table = {"label": name, "sets": [name], **workspace.settings.table("task", name), "name": name}
     task = filled(Task, table, f"[task.{name}]")
     folder = workspace.folder / "exp/tasks" / name
-    derived = workspace.settings.get("derived", {})
-    sources = [derived.get(each, {}).get("of", each) for each in task.sets]
-    has_data = any(any((workspace.folder / "data").glob(source)) for source in sources)
+    has_data = any(sources(workspace, each) for each in task.sets)
     systems = _systems(workspace, task) if has_data else []
     is_on = any(system.name not in task.apart for system in systems)
     recordings = _recordings(workspace, task) if is_on else []

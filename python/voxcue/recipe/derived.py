@@ -34,12 +34,19 @@ class Derived:
     """Of each recording, taking `kinds` in turn."""
 
 
+def sources(workspace: Workspace, name: str) -> list[str]:
+    """The prepared sets that a set stands on: itself, unless it is derived."""
+    is_derived = name in workspace.settings.get("derived", {})
+    pattern = _recipe(workspace, name).of if is_derived else name
+    found = sorted(path.name for path in (workspace.folder / "data").glob(pattern))
+    return list(filter(workspace.has, found))
+
+
 def derive(workspace: Workspace, name: str) -> bool:
     """Bring data/NAME up to date, and say whether there was anything to make it from."""
-    recipe = filled(Derived, workspace.settings.table("derived", name), f"[derived.{name}]")
-    sources = sorted(path.name for path in (workspace.folder / "data").glob(recipe.of))
+    recipe = _recipe(workspace, name)
     taken: list[Recording] = []
-    for source in filter(workspace.has, sources):
+    for source in sources(workspace, name):
         recordings = sorted(workspace.recordings(source), key=lambda r: crc32(r.speaker.encode()))
         if recipe.join:
             folder = workspace.folder / "exp/derived" / name / source
@@ -51,6 +58,10 @@ def derive(workspace: Workspace, name: str) -> bool:
     if copies := augmented(taken, recipe.kinds, recipe.copies, seed=0):
         write_data(workspace.folder / "data" / name, copies)
     return bool(copies)
+
+
+def _recipe(workspace: Workspace, name: str) -> Derived:
+    return filled(Derived, workspace.settings.table("derived", name), f"[derived.{name}]")
 
 
 def _pools(recordings: Sequence[Recording], seconds: float) -> list[list[Recording]]:
