@@ -7,10 +7,10 @@ import numpy as np
 from timing import Row, row, time_command
 
 from voxcue.arrays import load_arrays
+from voxcue.engine.workspace import Workspace
 from voxcue.kaldi.archives import read_table
 from voxcue.kaldi.model_text import tagged
 from voxcue.kaldi.programs import kaldi_scratch
-from voxcue.recipe.workspace import Workspace
 from voxcue.representations.statistics import SAMPLE_PER_GAUSSIAN, GmmStatistics
 
 PEER = Path(__file__).with_name("kaldi_gmm.sh")

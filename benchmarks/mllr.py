@@ -7,8 +7,8 @@ import numpy as np
 from timing import Row, row, time_function
 
 from voxcue.arrays import Array
-from voxcue.pipeline import InMemory
-from voxcue.recipe.workspace import Workspace
+from voxcue.engine.pipeline import InMemory
+from voxcue.engine.workspace import Workspace
 from voxcue.representations.mllr import TOGETHER, Mllr
 
 STREAM = "mllr_broad_phones"

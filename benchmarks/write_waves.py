@@ -11,7 +11,7 @@ from pathlib import Path
 
 import soundfile
 
-from voxcue.corpus.audio import load_audio
+from voxcue.audio.loading import load_audio
 from voxcue.corpus.intake import read_data
 
 RATE = 8000

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from voxcue.recipe.root import recipe_root
+from voxcue.engine.root import recipe_root
 
 
 @pytest.fixture(scope="session")

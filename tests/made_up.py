@@ -2,9 +2,9 @@
 
 import numpy as np
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.english import PHONE_IDS
-from voxcue.corpus.recording import Recording
-from voxcue.pipeline import InputBatch
+from voxcue.engine.pipeline import InputBatch
 
 
 def aligned(pronunciations, state_frames=lambda phone: (1, 2, 1)):

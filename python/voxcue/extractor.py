@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Concatenate, NewType, ParamSpec, Protocol, TypeVar
 
 from voxcue.arrays import Array, load_arrays
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 from voxcue.kaldi.archives import Table
 
 Stream = NewType("Stream", str)

@@ -5,7 +5,7 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import Combination, Combiner, Development, Recipe, calibrate
+from voxcue.combination.combiner import Combination, Combiner, Recipe, ScoredTrials, calibrate
 from voxcue.combination.logistic import Penalties
 from voxcue.combination.selection import best_systems, cllr, cross_fit
 
@@ -22,7 +22,7 @@ def trials(count=6000, far_shift=0.0):
     speakers = random.integers(10, size=(count, 2))
     speakers[is_target, 1] = speakers[is_target, 0]
     categories = Categories([{"channel": "near"}, {"channel": "far"}], cell)
-    return Development(scores, is_target, categories, speakers)
+    return ScoredTrials(scores, is_target, categories, speakers)
 
 
 def test_without_side_information_it_is_scikit_learns_regression():

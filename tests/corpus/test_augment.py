@@ -1,7 +1,7 @@
 from collections import Counter
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.augment import augmented
-from voxcue.corpus.recording import Recording
 
 KINDS = ["tel", "far"]
 

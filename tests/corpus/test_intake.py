@@ -9,9 +9,9 @@ import soundfile
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from voxcue.corpus.audio import load_audio
+from voxcue.audio.loading import load_audio
+from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import inspect_data, read_data, write_data
-from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 
 SEEDED = settings(derandomize=True, deadline=None, database=None, max_examples=40)

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus import columns
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.trials import read_enrolments, read_key, read_trials, resolve_enrolments
 from voxcue.errors import VoxcueError
 

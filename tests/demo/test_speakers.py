@@ -7,10 +7,10 @@ import numpy as np
 import pocketsphinx
 import pytest
 
-from voxcue.corpus.espeak import synthesize
 from voxcue.demo.takes import Speaker
 from voxcue.demo.voices import ACCENTS
 from voxcue.demo.wording import Wording, grammar
+from voxcue.text.espeak import synthesize
 
 
 def test_the_english_words_are_in_cmudict():

@@ -8,10 +8,10 @@ import numpy as np
 import pytest
 import soundfile
 
+from voxcue.audio.loading import load_audio
+from voxcue.audio.recording import Recording
 from voxcue.cli import main
-from voxcue.corpus.audio import load_audio
 from voxcue.corpus.intake import read_data
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.trials import read_enrolments
 from voxcue.errors import VoxcueError
 from voxcue.prepare import benchmark, folder, librispeech, splits, sre08, voxceleb

@@ -2,7 +2,7 @@ from collections import Counter
 
 import pytest
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 from voxcue.errors import VoxcueError
 from voxcue.prepare.distance import Design, rearrange
 

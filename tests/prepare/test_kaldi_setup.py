@@ -11,12 +11,12 @@ import pytest
 import soundfile
 from made_up import OneBatch
 
-from voxcue.corpus.audio import load_audio
+from voxcue.audio.loading import load_audio
+from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
-from voxcue.corpus.recording import Recording
+from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import read_table
-from voxcue.pipeline import InputBatch
 from voxcue.prepare import kaldi
 from voxcue.prepare.layout import write_corpus
 from voxcue.streams.audio import Audio

@@ -3,8 +3,8 @@ import pytest
 from made_up import aligned, batch_of, trained_and_extracted
 from scipy.stats import norm
 
-from voxcue.backends.gmm_ratio import GmmRatio
 from voxcue.representations.durations import StateDurations, WordDurations
+from voxcue.verification.backends.gmm_ratio import GmmRatio
 
 LEXICON = {"CAT": "K AE T", "AT": "AE T", "TACK": "T AE K"}
 

@@ -4,11 +4,11 @@ from types import SimpleNamespace
 import numpy as np
 import pytest
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
+from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Wave, write_table
 from voxcue.kaldi.programs import Kaldi
-from voxcue.pipeline import InputBatch
 from voxcue.representations.embeddings import ArchiveEmbedding, OnnxEmbedding
 
 NOISE = np.random.default_rng(0).integers(-3000, 3000, 16000).astype(np.int16)

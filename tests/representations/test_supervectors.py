@@ -1,10 +1,10 @@
 import numpy as np
 from made_up import trained_and_extracted
 
-from voxcue.backends.centroids import Centroids
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
+from voxcue.classification.backends.centroids import Centroids
+from voxcue.engine.pipeline import InputBatch
 from voxcue.models.gmm import Gmm
-from voxcue.pipeline import InputBatch
 from voxcue.representations.supervectors import Supervectors
 
 BACKGROUND = Gmm(np.ones(1), np.zeros((1, 6)), np.ones((1, 6)))

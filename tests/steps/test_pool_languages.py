@@ -3,12 +3,12 @@ from pathlib import Path
 
 import pytest
 
+from voxcue.audio.recording import Recording
 from voxcue.cli import main
 from voxcue.corpus.intake import write_data
-from voxcue.corpus.recording import Recording
-from voxcue.recipe.configuration import resolve
-from voxcue.recipe.root import recipe_root
-from voxcue.recipe.stamps import mark_done
+from voxcue.engine.configuration import resolve
+from voxcue.engine.root import recipe_root
+from voxcue.engine.stamps import mark_done
 
 POOL = ["step", "pool-languages", "small", "exp/small"]
 

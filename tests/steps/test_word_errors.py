@@ -1,6 +1,6 @@
 import pytest
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 from voxcue.steps.word_errors import word_error_rate
 
 

@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
+from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
-from voxcue.pipeline import InputBatch
 from voxcue.streams.encoder import Encoder
 
 torch = pytest.importorskip("torch")
@@ -74,7 +74,7 @@ def pooled(layers):
 
 
 def test_whisper_agrees_with_hugging_faces(whisper):
-    from voxcue.streams.pretrained.spelling import spoken_words
+    from voxcue.text.spelling import spoken_words
 
     extractor, model = whisper
     parts = extracted(replace(extractor, pad_to=30), a=CLIP)["a"]

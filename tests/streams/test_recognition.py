@@ -10,18 +10,18 @@ import pytest
 import soundfile
 from rapidfuzz.distance import Levenshtein
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.english import PHONES, SILENCE
-from voxcue.corpus.espeak import RATE, synthesize
 from voxcue.corpus.intake import write_data
-from voxcue.corpus.recording import Recording
+from voxcue.engine.configuration import resolve
+from voxcue.engine.pipeline import InMemory, Pipeline
+from voxcue.engine.root import recipe_root
+from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.kaldi import decoding
 from voxcue.kaldi.acoustic_model import AcousticModel, copy_model
 from voxcue.kaldi.programs import Kaldi
-from voxcue.pipeline import InMemory, Pipeline
-from voxcue.recipe.configuration import resolve
-from voxcue.recipe.root import recipe_root
-from voxcue.settings import Settings
+from voxcue.text.espeak import RATE, synthesize
 
 VOCABULARY = ["BLUE", "CATS", "FISH", "GREEN", "JUMP", "MOON", "RIVER", "SEVEN", "TABLE", "WHITE"]
 CONF = """

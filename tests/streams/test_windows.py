@@ -3,8 +3,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from voxcue.streams.pretrained.spelling import spoken_words
 from voxcue.streams.windows import LONGEST, cut_at_pauses
+from voxcue.text.spelling import spoken_words
 
 
 @settings(derandomize=True, deadline=None, database=None)

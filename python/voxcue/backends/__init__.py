@@ -1,1 +1,1 @@
-"""What turns representations into scores."""
+"""The contracts that every back end meets, built in or a user's own."""

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from voxcue.arrays import Array, Arrays
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 
 
 @dataclass(frozen=True)

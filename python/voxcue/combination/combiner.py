@@ -24,7 +24,7 @@ SMALLEST_SCALE = 1e-3
 
 
 @dataclass(frozen=True)
-class Development:
+class ScoredTrials:
     """Labelled trials to learn from."""
 
     scores: Scores
@@ -33,9 +33,9 @@ class Development:
     speakers: Array
     """A row per trial: a number for the speaker of each side."""
 
-    def __getitem__(self, trials: Array) -> "Development":
+    def __getitem__(self, trials: Array) -> "ScoredTrials":
         scores = {system: own[trials] for system, own in self.scores.items()}
-        return Development(
+        return ScoredTrials(
             scores, self.is_target[trials], self.categories[trials], self.speakers[trials]
         )
 
@@ -61,7 +61,7 @@ class Combiner:
     """The systems' weights and the offset: globally, then what each category adds."""
 
     @classmethod
-    def train(cls, recipe: Recipe, dev: Development) -> "Combiner":
+    def train(cls, recipe: Recipe, dev: ScoredTrials) -> "Combiner":
         inputs = _columns(dev.scores, recipe.systems, len(dev.is_target))
         usable = np.flatnonzero(~np.isnan(inputs).all(axis=1))
         inputs, is_target = np.nan_to_num(inputs[usable]), dev.is_target[usable]
@@ -103,7 +103,7 @@ class Combination:
     families: Sequence[Sequence[str]]
 
     @classmethod
-    def train(cls, recipe: Recipe, dev: Development) -> "Combination":
+    def train(cls, recipe: Recipe, dev: ScoredTrials) -> "Combination":
         own = [[s for s in family if s in recipe.systems] for family in recipe.families]
         families = [family for family in own if 0 < len(family) < len(recipe.systems)]
         combiners = []
@@ -157,7 +157,7 @@ def calibrate(scores: Array, is_target: Array, prior: float = 0.5) -> tuple[floa
         return 1.0, 0.0
     centre, spread = float(scores[present].mean()), float(scores[present].std()) or 1.0
     count = len(scores)
-    dev = Development(
+    dev = ScoredTrials(
         {"": (scores - centre) / spread}, is_target, Categories.none(count), np.zeros(count)
     )
     weight, offset = Combiner.train(Recipe([""], prior=prior), dev).weights[0]

@@ -10,14 +10,14 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.combiner import Combination, Development, Recipe
+from voxcue.combination.combiner import Combination, Recipe, ScoredTrials
 from voxcue.combination.logistic import Penalties
 from voxcue.evaluation.metrics import measure
 
 FOLDS = 5
 
 
-def cross_fit(recipe: Recipe, dev: Development) -> Array:
+def cross_fit(recipe: Recipe, dev: ScoredTrials) -> Array:
     """Each trial's ratio from a combination that never saw either of its speakers."""
     folds = np.sort(dev.speakers % FOLDS, axis=1)
     ratios = np.full(len(folds), np.nan)
@@ -37,7 +37,7 @@ def cllr(ratios: Array, is_target: Array) -> float:
 
 
 def with_best_shrinkage(
-    recipe: Recipe, dev: Development, factors: Sequence[float]
+    recipe: Recipe, dev: ScoredTrials, factors: Sequence[float]
 ) -> tuple[Recipe, Array]:
     """The recipe with its penalties times the best of `factors`, and its cross-fitted ratios."""
     tried = []
@@ -48,7 +48,7 @@ def with_best_shrinkage(
     return min(tried, key=lambda pair: cllr(pair[1], dev.is_target))
 
 
-def best_systems(recipe: Recipe, dev: Development, count: int) -> list[str]:
+def best_systems(recipe: Recipe, dev: ScoredTrials, count: int) -> list[str]:
     """Add, one at a time, the system that lowers the cost most."""
     chosen: list[str] = []
 

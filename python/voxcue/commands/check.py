@@ -5,9 +5,9 @@ from collections.abc import Iterator, Sequence
 from itertools import chain
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.checks import audio_problems, label_problems
 from voxcue.corpus.intake import inspect_data
-from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 
 

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from voxcue.commands.options import add_pack_arguments, mention, open_pack
 from voxcue.pack.pack import as_recording
-from voxcue.tasks.fusion import DEFAULT
+from voxcue.verification.fusion import DEFAULT
 
 TRACKS = {"A": 0, "B": 1, "1": 0, "2": 1}
 

@@ -10,7 +10,7 @@ from voxcue.corpus.intake import read_data
 from voxcue.corpus.scores import write_scores
 from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
 from voxcue.files import write_tsv
-from voxcue.tasks.plan import Plan
+from voxcue.verification.plan import Plan
 
 
 def add_arguments(parser: ArgumentParser) -> None:

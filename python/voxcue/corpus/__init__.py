@@ -1,1 +1,1 @@
-"""What users bring: audio, data directories, tables, trial lists and score files."""
+"""What users bring beside sound: data directories, tables, trial lists and score files."""

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 import xxhash
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 
 
 def augmented(
@@ -62,7 +62,7 @@ def _shortened(copy: Recording, most: float | None) -> Recording:
     if copy.end is not None:
         seconds = copy.end - copy.start
     else:
-        from voxcue.corpus.audio import duration
+        from voxcue.audio.loading import duration
 
         seconds = copy.seconds or duration(copy)
     if seconds <= most:

@@ -4,7 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 from voxcue.errors import VoxcueError
 
 TRACKS = {"a": 0, "b": 1} | {str(number): number - 1 for number in range(1, 65)}

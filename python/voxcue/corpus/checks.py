@@ -3,8 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from voxcue.corpus.audio import load_with_rate
-from voxcue.corpus.recording import Recording
+from voxcue.audio.loading import load_with_rate
+from voxcue.audio.recording import Recording
 from voxcue.errors import VoxcueError
 
 SHORTEST_SECONDS = 0.5

@@ -6,9 +6,9 @@ from collections.abc import Collection
 from functools import cache
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.lines import read_keyed
-from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 
 COLUMNS = {"spk": "speaker", "lang": "language", "dur": "seconds", "uniq": "original"}

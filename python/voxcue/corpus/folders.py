@@ -4,8 +4,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import one_word
-from voxcue.corpus.recording import Recording
 
 AUDIO_SUFFIXES = {
     *(".wav", ".flac", ".mp3", ".ogg", ".opus", ".sph"),

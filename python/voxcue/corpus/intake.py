@@ -5,10 +5,10 @@ from collections.abc import Iterable
 from operator import attrgetter
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.data_dirs import read_data_dir
 from voxcue.corpus.folders import read_audio_folder
 from voxcue.corpus.lines import refuse
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.stored import OWNED, TABLE, read_stored, stored_files
 from voxcue.corpus.tables import read_recording_table
 from voxcue.errors import VoxcueError, examples

@@ -7,7 +7,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 
 TABLE = "recordings.tsv"
 FIELDS = ["id", "path", "wav_command", "track", "start", "end", "effect", "seconds"]

@@ -6,9 +6,9 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.lines import open_text
-from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError, examples
 
 Row = dict[str, str]

@@ -9,9 +9,9 @@ import numpy as np
 import pyarrow as pa
 
 from voxcue.arrays import Array
+from voxcue.audio.recording import Recording
 from voxcue.corpus.columns import Column, distinct, line_of, read_columns, refuse_gaps
 from voxcue.corpus.lines import numbered_fields
-from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError, examples
 
 TARGET = {"target", "tgt", "1", "true"}

@@ -10,10 +10,10 @@ import soxr
 import xxhash
 from numpy.random import Generator
 
-from voxcue.corpus import espeak
-from voxcue.corpus.channels import WIDE_RATE, apply_effect
+from voxcue.audio.channels import WIDE_RATE, apply_effect
 from voxcue.demo.voices import Voice
 from voxcue.demo.wording import Wording, faltering
+from voxcue.text import espeak
 
 
 @dataclass(frozen=True)

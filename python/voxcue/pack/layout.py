@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any
 
 from voxcue import __version__
+from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError, examples
-from voxcue.settings import Settings
 
 FORMAT = 1
 MANIFEST = "pack.json"

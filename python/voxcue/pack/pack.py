@@ -9,18 +9,18 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.audio.recording import Recording
+from voxcue.classification.detector import Detector
 from voxcue.combination.categories import Categories
-from voxcue.corpus.recording import Recording
+from voxcue.engine.pipeline import Pipeline
+from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.pack import layout
-from voxcue.pack.analysis import Heard, Listener, Spool
-from voxcue.pipeline import Pipeline
-from voxcue.settings import Settings
-from voxcue.tasks.classification import Detector
-from voxcue.tasks.fusion import DEFAULT, FUSION_FILE, Fusion
-from voxcue.tasks.plan import Plan
-from voxcue.tasks.sides import TRAITS, TRAITS_BEHIND, Side, categorise, model_genders
-from voxcue.tasks.verification import Reader, System
+from voxcue.pack.front_end import Features, FrontEnd, Spool
+from voxcue.verification.fusion import DEFAULT, FUSION_FILE, Fusion
+from voxcue.verification.plan import Plan
+from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Side, categorise, model_genders
+from voxcue.verification.system import Reader, System
 
 Audio = str | os.PathLike[str] | tuple[Array, int] | Recording
 """A file, or samples with their rate as `soundfile.read` gives them."""
@@ -32,7 +32,7 @@ class Speaker:
     """Enrolled recordings, ready to be scored against."""
 
     system: str
-    heard: Heard
+    features: Features
 
 
 @dataclass(frozen=True)
@@ -82,11 +82,11 @@ class Pack:
         if not audio:
             raise VoxcueError("enrol needs at least one recording")
         recordings = _recordings(audio)
-        return Speaker(system, self._listener([system]).hear(recordings))
+        return Speaker(system, self._front_end([system]).extract(recordings))
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
-        name, enrolled = speaker.system, speaker.heard
-        test = self._listener([name]).hear(_recordings([audio]))
+        name, enrolled = speaker.system, speaker.features
+        test = self._front_end([name]).extract(_recordings([audio]))
         (side,) = test.sides.values()
         # No id holds a space, so this key cannot be an enrolled recording's.
         key = " test"
@@ -121,10 +121,10 @@ class Pack:
         """The classes, and a row of log-odds per recording."""
         detector, skipped = self._detector(label), []
         rows: dict[str, Array] = {}
-        for heard in Listener(self._pipeline, detector.streams).batches(recordings, jobs):
-            ids = list(heard.sides)
-            rows.update(zip(ids, detector.log_odds(heard.tables, ids), strict=True))
-            skipped += heard.skipped
+        for features in FrontEnd(self._pipeline, detector.streams).batches(recordings, jobs):
+            ids = list(features.sides)
+            rows.update(zip(ids, detector.log_odds(features.tables, ids), strict=True))
+            skipped += features.skipped
         return detector.classes, np.array([rows[r.id] for r in recordings]), skipped
 
     def score_all(
@@ -137,14 +137,14 @@ class Pack:
     ) -> tuple[dict[str, Array], Skipped]:
         """A log-likelihood ratio per trial for each system; NaN where there is no evidence."""
         names, wanted = systems or self.systems or [DEFAULT], set(plan.recording_ids)
-        listener = self._listener(names, use_labels)
+        front_end = self._front_end(names, use_labels)
         sides, skipped = {}, []
         with TemporaryDirectory(prefix="voxcue.") as scratch:
             spool = Spool(Path(scratch))
-            for heard in listener.batches([r for r in recordings if r.id in wanted], jobs):
-                spool.add(heard.tables)
-                sides.update(heard.sides)
-                skipped += heard.skipped
+            for features in front_end.batches([r for r in recordings if r.id in wanted], jobs):
+                spool.add(features.tables)
+                sides.update(features.sides)
+                skipped += features.skipped
             ratios, _ = self._ratios(names, plan, sides, spool)
         return {name: ratios[name] for name in self.systems if name in ratios}, skipped
 
@@ -165,7 +165,7 @@ class Pack:
                 systems[name] = System.named(name, self.settings)
         return systems
 
-    def _listener(self, names: Sequence[str], use_labels: bool = False) -> Listener:
+    def _front_end(self, names: Sequence[str], use_labels: bool = False) -> FrontEnd:
         if unknown := [name for name in names if name not in self.systems]:
             raise VoxcueError(
                 f"{self.folder} cannot score with '{unknown[0]}'; it has: "
@@ -177,7 +177,7 @@ class Pack:
             kinds |= self._fusion.combinations[name].side_information
         traits = sorted({"gender", *(t for kind in kinds for t in TRAITS_BEHIND.get(kind, ()))})
         options = self.settings["side_information"]
-        return Listener(
+        return FrontEnd(
             self._pipeline,
             [stream for system in systems.values() for stream in system.streams.values()],
             {t: self._detector(t).without(options["without"]) for t in traits if t in self.labels},

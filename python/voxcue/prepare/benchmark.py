@@ -4,10 +4,10 @@ from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.intake import read_data
 from voxcue.corpus.lines import refuse
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.tables import read_rows
 from voxcue.errors import VoxcueError
 from voxcue.prepare.layout import Corpus, keyed_lines, read_lists

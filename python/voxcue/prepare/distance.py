@@ -7,12 +7,12 @@ from dataclasses import dataclass, replace
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
 
-from voxcue.corpus.audio import duration
-from voxcue.corpus.recording import Recording
+from voxcue.audio.loading import duration
+from voxcue.audio.recording import Recording
+from voxcue.engine.settings import Settings, filled
 from voxcue.errors import VoxcueError
 from voxcue.prepare import benchmark
 from voxcue.prepare.layout import Corpus
-from voxcue.settings import Settings, filled
 
 Sessions = Sequence[Sequence[Recording]]
 """A speaker's clean sides by session, the session with most speech first."""

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
-from voxcue.corpus.recording import Recording
 from voxcue.prepare.kaldi import read_setup_data
 from voxcue.prepare.labels import with_lengths, with_transcripts
 from voxcue.prepare.layout import Corpus, read_lists

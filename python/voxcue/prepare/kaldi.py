@@ -8,10 +8,10 @@ from functools import cache
 from glob import glob
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.data_dirs import read_scp
 from voxcue.corpus.intake import read_data
 from voxcue.corpus.lines import read_keyed
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.scores import read_scores
 from voxcue.errors import VoxcueError, examples
 from voxcue.kaldi.programs import kaldi_scratch

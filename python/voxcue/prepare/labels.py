@@ -3,8 +3,8 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
-from voxcue.corpus.audio import duration
-from voxcue.corpus.recording import Recording
+from voxcue.audio.loading import duration
+from voxcue.audio.recording import Recording
 from voxcue.prepare.layout import Corpus, TrialList, keyed_lines
 
 ENGLISH = ("en", "eng", "english")

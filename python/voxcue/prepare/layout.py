@@ -9,8 +9,8 @@ from pathlib import Path
 
 import numpy as np
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import update_file, write_data
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.trials import Trials, read_enrolments, read_key, read_trials, resolve_enrolments
 from voxcue.errors import VoxcueError, examples
 

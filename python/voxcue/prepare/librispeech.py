@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.folders import read_audio_folder
 from voxcue.corpus.lines import numbered_fields, read_keyed, refuse
-from voxcue.corpus.recording import Recording
 from voxcue.errors import VoxcueError
 from voxcue.prepare.labels import labelled, with_lengths, with_transcripts
 from voxcue.prepare.layout import Corpus

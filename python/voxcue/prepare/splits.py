@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import xxhash
 
-from voxcue.corpus.recording import Recording
+from voxcue.audio.recording import Recording
 from voxcue.corpus.trials import Trials
 from voxcue.errors import VoxcueError, examples
 from voxcue.prepare.layout import SPLITS, Corpus, TrialList

@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.folders import audio_files
 from voxcue.corpus.lines import refuse
-from voxcue.corpus.recording import Recording
 from voxcue.corpus.tables import read_rows
 from voxcue.corpus.trials import Trials, read_key
 from voxcue.errors import VoxcueError

@@ -10,14 +10,14 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.corpus.english import PHONES
-from voxcue.corpus.syllables import AlignedPhones
 from voxcue.extractor import Batch, Stream
 from voxcue.models.gmm_bank import Bank, by_dimension
-from voxcue.representations.banked import Banked, Events, gathered
+from voxcue.representations.events import EventGmms, Events, gathered
+from voxcue.text.syllables import AlignedPhones
 
 
 @dataclass(frozen=True, kw_only=True)
-class Durations(Banked):
+class Durations(EventGmms):
     phones: Stream
     gaussians: int = 4
 

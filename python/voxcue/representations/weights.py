@@ -8,12 +8,12 @@ from numpy.lib.stride_tricks import sliding_window_view
 from voxcue.arrays import Array
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.models.gmm_bank import Bank
-from voxcue.representations.banked import Banked, Events
+from voxcue.representations.events import EventGmms, Events
 from voxcue.streams.prosody import PAUSE, SYLLABLE
 
 
 @dataclass(frozen=True)
-class Weights(Banked):
+class Weights(EventGmms):
     """Mean posteriors under a GMM for each measure and each pattern of syllables and pauses."""
 
     tokens: Stream

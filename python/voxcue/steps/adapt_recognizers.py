@@ -14,18 +14,18 @@ from typing import Any
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.audio.recording import Recording
 from voxcue.corpus.lines import read_keyed
-from voxcue.corpus.phonetic import phones_of
-from voxcue.corpus.recording import Recording
+from voxcue.engine.workspace import Workspace
 from voxcue.kaldi.archives import read_table, read_value
 from voxcue.kaldi.lang import SILENCE_PHONE, read_symbols
 from voxcue.kaldi.monophones import read_phone_loop
 from voxcue.kaldi.programs import flags, kaldi_scratch
 from voxcue.models.phone_loops import PhoneLoop
-from voxcue.recipe.workspace import Workspace
 from voxcue.steps.pool_languages import add_arguments as add_arguments
 from voxcue.steps.pool_languages import bank_settings
 from voxcue.streams.multilingual import Bank
+from voxcue.text.phonetic import phones_of
 
 LEAST_COUNT = 3  # rarer phones come from a loanword or two
 

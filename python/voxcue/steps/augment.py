@@ -6,7 +6,7 @@ from pathlib import Path
 
 from voxcue.corpus.augment import augmented
 from voxcue.corpus.intake import write_data
-from voxcue.recipe.workspace import Workspace
+from voxcue.engine.workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:

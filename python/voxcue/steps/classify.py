@@ -2,10 +2,10 @@
 
 from argparse import ArgumentParser, Namespace
 
+from voxcue.classification.outcomes import FUSED
+from voxcue.classification.training import classify
+from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.results import read_results
-from voxcue.recipe.classification import classify
-from voxcue.recipe.workspace import Workspace
-from voxcue.tasks.outcomes import FUSED
 
 
 def add_arguments(parser: ArgumentParser) -> None:

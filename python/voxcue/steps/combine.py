@@ -6,23 +6,23 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.combination.combiner import Development
+from voxcue.combination.combiner import ScoredTrials
 from voxcue.corpus.scores import read_scores, write_scores
 from voxcue.corpus.trials import read_key
+from voxcue.engine import stamps
+from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
-from voxcue.recipe import stamps
-from voxcue.recipe.analysis import Analysis
-from voxcue.recipe.combination import TrainedFusion, train_fusion
-from voxcue.recipe.verification import (
+from voxcue.verification.analysis import Analysis
+from voxcue.verification.fusion_training import TrainedFusion, train_fusion
+from voxcue.verification.sides import categorise
+from voxcue.verification.training import (
     ANALYSIS,
     FUSION,
     SPLITS,
-    Split,
+    TrialSet,
     train_systems,
     verification_systems,
 )
-from voxcue.recipe.workspace import Workspace
-from voxcue.tasks.sides import categorise
 
 GIVEN_SCORES = Path("data/scores")
 
@@ -39,7 +39,7 @@ def run(args: Namespace) -> None:
             stamps.discard(folder)
         return
     train_systems(workspace, systems)
-    splits = [split for name in SPLITS if (split := Split(workspace, name)).paths]
+    splits = [split for name in SPLITS if (split := TrialSet(workspace, name)).paths]
     for path in splits[0].paths:
         read_key(path)  # refuses a dev list that nothing can be learnt from
     raw = {split.name: _raw_scores(split, systems) for split in splits}
@@ -81,7 +81,7 @@ def run(args: Namespace) -> None:
     workspace.once(ANALYSIS, [FUSION, made_from], analysis.write)
 
 
-def _raw_scores(split: Split, systems: list[str]) -> Development:
+def _raw_scores(split: TrialSet, systems: list[str]) -> ScoredTrials:
     scores = split.raw_scores(systems)
     for name in sorted({path.stem for path in GIVEN_SCORES.glob("dev-*/*.scores")}):
         if name in (*split.workspace.settings["system"], *split.workspace.settings["combination"]):
@@ -100,8 +100,8 @@ def _raw_scores(split: Split, systems: list[str]) -> Development:
         for t in split.trials.values()
     ]
     categories = categorise(split.plan, split.sides(), split.workspace.settings["side_information"])
-    return Development(scores, np.concatenate(keys), categories, split.speakers())
+    return ScoredTrials(scores, np.concatenate(keys), categories, split.speakers())
 
 
-def _contents(trials: Development) -> object:
+def _contents(trials: ScoredTrials) -> object:
     return [trials.scores, trials.categories.cells, trials.categories.cell, trials.speakers]

@@ -8,13 +8,13 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
+from voxcue.classification.recognizer_subsets import ALL, Accuracy, compare
+from voxcue.engine.settings import stream_of
+from voxcue.engine.stamps import discard
+from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.results import Result, write_results
 from voxcue.files import write_tsv
-from voxcue.recipe.stamps import discard
-from voxcue.recipe.workspace import Workspace
-from voxcue.settings import stream_of
 from voxcue.streams.multilingual import PhoneStrings
-from voxcue.tasks.recognizer_subsets import ALL, Accuracy, compare
 
 SET, OUT = "distance", Path("exp/recognizers/subsets")
 

@@ -5,13 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.arrays import DEVICES
+from voxcue.engine.configuration import resolve
+from voxcue.engine.root import recipe_root
+from voxcue.engine.settings import Settings, fields_of
 from voxcue.errors import VoxcueError
 from voxcue.extractor import External
 from voxcue.files import write_text
-from voxcue.recipe.configuration import resolve
-from voxcue.recipe.root import recipe_root
-from voxcue.settings import Settings, fields_of
-from voxcue.tasks.verification import System
+from voxcue.verification.system import System
 
 MADE_BY_THE_RECIPE = ("data/", "exp/")
 

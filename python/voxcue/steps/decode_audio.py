@@ -6,7 +6,7 @@ import sys
 
 import soundfile
 
-from voxcue.corpus.audio import load_with_rate
+from voxcue.audio.loading import load_with_rate
 from voxcue.corpus.cells import parse_recording
 
 

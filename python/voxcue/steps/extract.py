@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from voxcue.recipe.workspace import Workspace
-from voxcue.settings import stream_of
+from voxcue.engine.settings import stream_of
+from voxcue.engine.workspace import Workspace
 
 
 def add_arguments(parser: ArgumentParser) -> None:

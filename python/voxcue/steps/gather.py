@@ -4,12 +4,12 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.results import read_results, write_results
 from voxcue.files import write_tsv
 from voxcue.kaldi.archives import read_lines
-from voxcue.recipe.needs import is_needed, needed_streams
-from voxcue.recipe.verification import ANALYSIS
-from voxcue.recipe.workspace import Workspace
+from voxcue.steps.needs import is_needed, needed_streams
+from voxcue.verification.training import ANALYSIS
 
 log = logging.getLogger(__name__)
 

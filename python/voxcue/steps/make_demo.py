@@ -8,7 +8,7 @@ from pathlib import Path
 from voxcue.demo.casting import Sizes
 from voxcue.demo.corpus import make_corpus
 from voxcue.demo.wording import GRAMMARS
-from voxcue.recipe.workspace import Workspace
+from voxcue.engine.workspace import Workspace
 
 log = logging.getLogger(__name__)
 

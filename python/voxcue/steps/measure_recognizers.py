@@ -14,16 +14,16 @@ import numpy as np
 from rapidfuzz.distance import Levenshtein
 
 from voxcue.arrays import Array
-from voxcue.corpus.audio import duration
-from voxcue.corpus.phonetic import phones_of
-from voxcue.corpus.recording import Recording
+from voxcue.audio.loading import duration
+from voxcue.audio.recording import Recording
+from voxcue.engine.pipeline import InMemory, Pipeline
+from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.results import Result, write_results
 from voxcue.models.phone_loops import best_paths
-from voxcue.pipeline import InMemory, Pipeline
-from voxcue.recipe.workspace import Workspace
 from voxcue.steps.pool_languages import add_arguments as add_arguments
 from voxcue.steps.pool_languages import bank_settings
 from voxcue.streams.multilingual import Bank
+from voxcue.text.phonetic import phones_of
 
 Figures = dict[str, float]
 

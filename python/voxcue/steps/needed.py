@@ -5,8 +5,8 @@ import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from voxcue.recipe.needs import is_needed
-from voxcue.recipe.workspace import Workspace
+from voxcue.engine.workspace import Workspace
+from voxcue.steps.needs import is_needed
 
 log = logging.getLogger(__name__)
 

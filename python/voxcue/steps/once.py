@@ -8,7 +8,7 @@ import subprocess
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from voxcue.recipe import stamps
+from voxcue.engine import stamps
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -5,14 +5,19 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 from typing import Any
 
+from voxcue.classification.detector import Detector
+from voxcue.engine.settings import Settings, fields_of
+from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
-from voxcue.recipe.verification import FUSION, detector_folder, system_folder, verification_systems
-from voxcue.recipe.workspace import Workspace
-from voxcue.settings import Settings, fields_of
-from voxcue.tasks.classification import Detector
-from voxcue.tasks.fusion import FUSION_FILE
-from voxcue.tasks.sides import SPEECH
+from voxcue.verification.fusion import FUSION_FILE
+from voxcue.verification.sides import SPEECH
+from voxcue.verification.training import (
+    FUSION,
+    detector_folder,
+    system_folder,
+    verification_systems,
+)
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -11,15 +11,15 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import write_data
 from voxcue.corpus.lines import read_keyed
-from voxcue.corpus.phonetic import held_out_speakers, phones_of, transcribe, without_rare_phones
-from voxcue.corpus.recording import Recording
+from voxcue.engine.settings import Settings
+from voxcue.engine.stamps import discard
+from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
-from voxcue.recipe.stamps import discard
-from voxcue.recipe.workspace import Workspace
-from voxcue.settings import Settings
+from voxcue.text.phonetic import held_out_speakers, phones_of, transcribe, without_rare_phones
 
 log = logging.getLogger(__name__)
 

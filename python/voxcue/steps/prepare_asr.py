@@ -9,18 +9,18 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.corpus.audio import duration
+from voxcue.audio.loading import duration
+from voxcue.audio.recording import Recording
 from voxcue.corpus.english import PHONES
 from voxcue.corpus.intake import write_data
-from voxcue.corpus.lexicon import pronunciations
 from voxcue.corpus.lines import read_keyed
-from voxcue.corpus.recording import Recording
+from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
 from voxcue.models.kneser_ney import arpa_text, train_trigrams
 from voxcue.prepare.labels import ENGLISH
-from voxcue.recipe.workspace import Workspace
-from voxcue.streams.pretrained.spelling import spoken_words
+from voxcue.text.lexicon import pronunciations
+from voxcue.text.spelling import spoken_words
 
 CHOSEN, FRAMES = "asr_speech", "asr_frames"
 Texts = Mapping[str, Sequence[str]]

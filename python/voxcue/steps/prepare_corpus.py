@@ -5,9 +5,9 @@ from importlib import import_module
 from inspect import signature
 from pathlib import Path
 
+from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.prepare.layout import write_corpus
-from voxcue.settings import Settings
 
 SETTINGS = Path("settings.json")
 

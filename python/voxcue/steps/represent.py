@@ -2,8 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from voxcue.recipe.verification import SPLITS, Split, background_sets, verification_systems
-from voxcue.recipe.workspace import Workspace
+from voxcue.engine.workspace import Workspace
+from voxcue.verification.training import SPLITS, TrialSet, background_sets, verification_systems
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    tested = [name for name in SPLITS if Split(workspace, name).paths]
+    tested = [name for name in SPLITS if TrialSet(workspace, name).paths]
     for system in verification_systems(workspace):
         streams = workspace.settings.representations(system)
         if args.streams:

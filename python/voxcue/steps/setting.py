@@ -12,7 +12,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    # Scripts call this often, so it reads the file without the weight of `voxcue.settings`.
+    # Scripts call this often, so it reads the file without the weight of `voxcue.engine.settings`.
     settings = json.loads(Path("settings.json").read_text(encoding="utf-8"))
     for name in args.names:
         value = settings

@@ -4,9 +4,9 @@ from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
+from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.metrics import measure
-from voxcue.recipe.verification import SPLITS, Split, train_systems, verification_systems
-from voxcue.recipe.workspace import Workspace
+from voxcue.verification.training import SPLITS, TrialSet, train_systems, verification_systems
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -20,7 +20,7 @@ def run(args: Namespace) -> None:
     systems = args.systems or verification_systems(workspace)
     train_systems(workspace, systems)
     for name in ["dev"] if args.systems else SPLITS:
-        split = Split(workspace, name)
+        split = TrialSet(workspace, name)
         scores = split.raw_scores(systems) if systems and split.paths else {}
         for system in args.systems:
             # Before calibration, a trial without a score is best put among the nontargets.

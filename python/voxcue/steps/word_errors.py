@@ -9,14 +9,14 @@ from pathlib import Path
 import numpy as np
 from rapidfuzz.distance import Levenshtein
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import write_data
 from voxcue.corpus.lines import read_keyed, refuse
-from voxcue.corpus.recording import Recording
+from voxcue.engine.settings import stream_of
+from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.intervals import Estimate, accuracy_interval
 from voxcue.evaluation.results import Result, write_results
-from voxcue.recipe.workspace import Workspace
-from voxcue.settings import stream_of
-from voxcue.streams.pretrained.spelling import spoken_words
+from voxcue.text.spelling import spoken_words
 
 DECODER, SAMPLE = "kaldi_words", "eval_sample"
 REFERENCE = Path("data/reference/eval.txt")

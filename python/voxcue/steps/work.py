@@ -5,7 +5,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.arrays import DEVICES
-from voxcue.recipe.jobs import work_off
+from voxcue.engine.jobs import work_off
 
 
 def add_arguments(parser: ArgumentParser) -> None:

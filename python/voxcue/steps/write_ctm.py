@@ -8,8 +8,8 @@ from pathlib import Path
 
 from voxcue.arrays import Array
 from voxcue.corpus.english import PHONES
+from voxcue.engine.workspace import Workspace
 from voxcue.files import write_text
-from voxcue.recipe.workspace import Workspace
 from voxcue.streams.cepstra import FRAMES_PER_SECOND
 
 

@@ -9,13 +9,13 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.corpus.english import PHONE_IDS, SILENCE
-from voxcue.corpus.lexicon import pronunciations
 from voxcue.extractor import Batch, Extracted, Extractor, ModelOf, Stream
 from voxcue.kaldi.acoustic_model import AcousticModel
 from voxcue.kaldi.archives import Table
 from voxcue.kaldi.lang import SILENCE_PHONE, Lexicon, compile_fst, lexicon_arcs, number
 from voxcue.kaldi.programs import Kaldi, flags, kaldi_scratch
 from voxcue.models.anchors import stretches
+from voxcue.text.lexicon import pronunciations
 
 LONGEST_STRETCH = 12_000
 """Words that find no anchor in so many frames are not what was said."""

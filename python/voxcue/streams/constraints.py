@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.corpus.syllables import SHORTEST_PAUSE, Syllables
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.models.contours import covered
+from voxcue.text.syllables import SHORTEST_PAUSE, Syllables
 
 
 @dataclass(frozen=True)

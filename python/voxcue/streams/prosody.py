@@ -10,10 +10,10 @@ from typing import Any
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.corpus.syllables import SHORTEST_PAUSE, Syllables
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.models.contours import between_minima, legendre, reduce_regions
 from voxcue.streams.pitch import LOG_ENERGY, LOG_PITCH, VOICING
+from voxcue.text.syllables import SHORTEST_PAUSE, Syllables
 
 PAUSE, SYLLABLE = -1, 0
 """Kinds of token. A syllable of a word in a word list has that list's number, from 1."""

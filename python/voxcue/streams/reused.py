@@ -14,9 +14,9 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from voxcue.arrays import Array, save_arrays
+from voxcue.engine.pipeline import InputBatch
 from voxcue.extractor import Batch, Extracted, TrainingData
 from voxcue.kaldi.programs import kaldi_scratch
-from voxcue.pipeline import InputBatch
 from voxcue.streams.cepstra import FRAMES_PER_SECOND, Cepstra, SpeechDetection
 
 log = logging.getLogger(__name__)

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Any, ClassVar
 
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
-from voxcue.streams.pretrained.spelling import spoken_words
+from voxcue.text.spelling import spoken_words
 
 
 @dataclass(frozen=True)

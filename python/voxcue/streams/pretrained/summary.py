@@ -8,8 +8,8 @@ import numpy as np
 import torch
 
 from voxcue.arrays import Array, to_numpy
-from voxcue.streams.pretrained.spelling import spoken_words
 from voxcue.streams.windows import Window
+from voxcue.text.spelling import spoken_words
 
 
 @dataclass(frozen=True)

@@ -1,0 +1,1 @@
+"""Sound as users bring it: decoding, choosing a channel, and simulated channels."""

@@ -1,0 +1,1 @@
+"""Telling a label from speech: back ends, protocols, training and detectors."""

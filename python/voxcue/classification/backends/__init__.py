@@ -1,0 +1,1 @@
+"""What turns a representation into a score for each class."""

@@ -1,0 +1,166 @@
+"""What a `[task.NAME]` table says: the label, its rows, and which train and which are tested."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.audio.recording import Recording
+from voxcue.classification.detector import Examples
+from voxcue.engine.settings import filled
+from voxcue.errors import VoxcueError, examples
+from voxcue.models.folds import assign_folds
+
+Selection = Mapping[str, Any]
+"""For each column, the value or values that a row must have."""
+
+
+class Split(NamedTuple):
+    train: Array
+    test: Array
+
+    @property
+    def key(self) -> bytes:
+        """The same for splits that train on the same rows."""
+        return self.train.tobytes()
+
+
+@dataclass(frozen=True)
+class Protocol:
+    train: Selection | None = None
+    """Without it, the rows are tested in folds."""
+    test: Selection = field(default_factory=dict)
+    """Augmented copies are tested only if this names their set."""
+    within: Selection = field(default_factory=dict)
+    each: str = ""
+    """A column: train and test within each of its values, and pool the decisions."""
+    per: str = ""
+    """A column: one decision for each of its values."""
+    join: float = 0.0
+    """Seconds: one decision for each run of a class's test rows that is about this long."""
+    by: tuple[str, ...] = ()
+    """Columns to break the figures down by."""
+    subsets: str = ""
+    """A combination: every subset of its systems goes through the perceptron."""
+
+
+@dataclass(frozen=True)
+class Task:
+    name: str
+    label: str
+    sets: tuple[str, ...]
+    systems: tuple[str, ...] = ()
+    always: tuple[str, ...] = ()
+    """More systems, which stay on whichever the user selects."""
+    contrastive: tuple[str, ...] = ()
+    """Systems that are reported, but not fused."""
+    augment_contrastive: bool = True
+    """Whether the systems in `contrastive` see augmented copies too, which costs their streams."""
+    combinations: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    representations: Mapping[str, str] = field(default_factory=dict)
+    """By system, a stream to use in place of its own."""
+    assume: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """For a label, the sets whose rows have it unless they say otherwise."""
+    rename: Mapping[str, str] = field(default_factory=dict)
+    """The class for each label in lower case; `*` stands for any other."""
+    group: str = "speaker"
+    """The column that is never on both sides of a split."""
+    folds: int = 10
+    inner_folds: int = 3
+    perplexities: tuple[str, ...] = ()
+    """Systems whose class perplexities are reported."""
+    protocol: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"matched": {}})
+
+    def __post_init__(self) -> None:
+        if min(self.folds, self.inner_folds) < 2:
+            raise VoxcueError(f"[task.{self.name}]: folds and inner_folds must be at least 2")
+
+    @property
+    def protocols(self) -> dict[str, Protocol]:
+        return {
+            name: filled(Protocol, table, f"[task.{self.name}.protocol.{name}]")
+            for name, table in self.protocol.items()
+        }
+
+    @property
+    def all_sets(self) -> list[str]:
+        """Those that train, then those that protocols add."""
+        sides = [side or {} for p in self.protocols.values() for side in (p.train, p.test)]
+        named = [name for side in sides for name in _listed(side.get("set", ()))]
+        return list(dict.fromkeys([*self.sets, *named]))
+
+    def labelled(self, recordings: Sequence[Recording], name: str) -> Iterator[Recording]:
+        """The rows of set `name` that have a class, with the columns that protocols may ask for."""
+        assumed = next((label for label, sets in self.assume.items() if name in sets), "")
+        for r in recordings:
+            cut = "no" if r.end is None else "yes"
+            columns = {"speaker": r.speaker, "original": r.original, "cut": cut, **r.labels}
+            if label := columns.get(self.label, assumed):
+                label = self.rename.get(label.lower(), self.rename.get("*", label))
+                yield replace(r, labels={**columns, "set": name, self.label: label})
+
+    def training_rows(self, data: Examples, selection: Selection) -> Array:
+        return select(data.recordings, {"set": self.sets, **selection})
+
+    def splits(self, name: str, data: Examples) -> list[Split]:
+        """Those of a protocol that have rows to test and every class to learn from."""
+        protocol = self.protocols[name]
+        inside = select(data.recordings, protocol.within)
+        train = np.intersect1d(inside, self.training_rows(data, protocol.train or {}))
+        test = np.intersect1d(inside, select(data.recordings, {"set": self.sets, **protocol.test}))
+        if "set" not in protocol.test:
+            test = test[[not is_copy(data.recordings[row]) for row in test]]
+        conditions = np.array([r.labels.get(protocol.each, "") for r in data.recordings])
+        splits = []
+        for condition in np.unique(conditions[train]):
+            split = Split(*(rows[conditions[rows] == condition] for rows in (train, test)))
+            splits += self._in_folds(split, data) if protocol.train is None else [split]
+        for split in splits:
+            self._refuse_overlap(name, split, data)
+        count = len(data.class_names)
+        return [s for s in splits if len(s.test) and len(set(data.classes[s.train])) == count]
+
+    def _in_folds(self, split: Split, data: Examples) -> list[Split]:
+        rows = split.train
+        folds = assign_folds(data.classes[rows], data.groups[rows], self.folds)
+        return [
+            Split(rows[folds != fold], np.intersect1d(rows[folds == fold], split.test))
+            for fold in np.unique(folds)
+        ]
+
+    def _refuse_overlap(self, name: str, split: Split, data: Examples) -> None:
+        shared = split.test[np.isin(data.groups[split.test], data.groups[split.train])]
+        if len(shared):
+            names = sorted({data.recordings[row].labels.get(self.group, "") for row in shared})
+            raise VoxcueError(
+                f"task {self.name}, protocol {name}: {self.group} {examples(names)} would be both "
+                f"trained on and tested; keep each {self.group} on one side"
+            )
+
+
+def select(recordings: Sequence[Recording], selection: Selection) -> Array:
+    wanted = {column: _listed(values) for column, values in selection.items()}
+    return np.flatnonzero([all(r.labels.get(c) in wanted[c] for c in wanted) for r in recordings])
+
+
+def is_copy(recording: Recording) -> bool:
+    return recording.original != recording.id
+
+
+def group_numbers(recordings: Sequence[Recording], column: str) -> Array:
+    """Rows share a number if they share a value of `column`, or their speakers were joined."""
+    from scipy.cluster.hierarchy import DisjointSet
+
+    names = [r.labels.get(column, r.id) for r in recordings]
+    groups = DisjointSet(names)
+    for name, recording in zip(names, recordings, strict=True):
+        for member in recording.labels.get("joined_speakers", "").split():
+            groups.add(member)
+            groups.merge(name, member)
+    return np.unique([groups[name] for name in names], return_inverse=True)[1]
+
+
+def _listed(values: object) -> list[str]:
+    return [str(value) for value in (values if isinstance(values, list | tuple) else [values])]

@@ -1,0 +1,1 @@
+"""What runs the parts: settings, the pipeline, the work folder and its jobs."""

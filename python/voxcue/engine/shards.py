@@ -1,0 +1,70 @@
+"""A stream's values on disk: a folder for each batch of recordings, and indexes over them."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from voxcue.audio.recording import Recording
+from voxcue.engine.pipeline import InputBatch, Pipeline
+from voxcue.engine.settings import part_of, stream_of
+from voxcue.engine.stamps import mark_done
+from voxcue.files import whole_folder, write_text
+from voxcue.kaldi.archives import Table, is_text, read_lines, read_table, write_table
+
+
+def read_part(folder: Path, part: str) -> Table:
+    stored = [path for suffix in ("ark", "txt") if (path := folder / f"{part}.{suffix}").exists()]
+    return read_table(stored[0]) if stored else {}
+
+
+@dataclass(frozen=True)
+class Shard:
+    """All that a job needs to run `stream`'s extractor on some recordings."""
+
+    pipeline: Pipeline
+    stream: str
+    recordings: Sequence[Recording]
+    inputs: Mapping[str, Path]
+
+    def read(self, name: str) -> Table:
+        return read_part(self.inputs[stream_of(name)], part_of(name))
+
+    def batch(self) -> InputBatch:
+        return self.pipeline.batch(self.stream, self.recordings, self.read)
+
+    def extract(self, folder: Path) -> None:
+        """The folder's name is its fingerprint."""
+        outputs = self.pipeline.extract(self.stream, self.recordings, self.read)
+        with whole_folder(folder) as scratch:
+            for part, table in outputs.parts.items():
+                if is_text(table):
+                    write_table(scratch / f"{part}.txt", table)
+                else:
+                    offsets = write_table(scratch / f"{part}.ark", table)
+                    write_table(
+                        scratch / f"{part}.offsets", {k: str(v) for k, v in offsets.items()}
+                    )
+            if outputs.skipped:
+                write_table(scratch / "skipped", outputs.skipped)
+            mark_done(scratch, folder.name)
+
+
+def write_indexes(folder: Path, shards: Sequence[Path]) -> None:
+    """Join the shards into a sorted scp, or text file, for each part."""
+    entries: dict[str, list[tuple[str, str]]] = defaultdict(list)
+    for shard in shards:
+        for path in shard.glob("*.offsets"):
+            archive = path.with_suffix(".ark").resolve()
+            entries[f"{path.stem}.scp"] += [
+                (key, f"{archive}:{offset}") for key, offset in read_lines(path).items()
+            ]
+        for path in [*shard.glob("*.txt"), *shard.glob("skipped")]:
+            entries[path.name] += read_lines(path).items()
+    for name, lines in entries.items():
+        text = "".join(f"{key} {rest}\n" for key, rest in sorted(lines))
+        if not (folder / name).exists() or (folder / name).read_text(encoding="utf-8") != text:
+            write_text(folder / name, text)
+    for path in folder.iterdir():
+        if path.is_file() and path.name not in entries:
+            path.unlink()

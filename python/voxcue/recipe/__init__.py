@@ -1,1 +1,0 @@
-"""The work folder: settings, job arrays, and what is already done."""

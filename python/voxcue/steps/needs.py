@@ -1,0 +1,30 @@
+"""Which streams, and which trained recognisers, a run's systems stand on."""
+
+from pathlib import Path
+
+from voxcue.engine.workspace import Workspace
+from voxcue.verification.training import TrialSet
+
+
+def needed_streams(workspace: Workspace) -> list[str]:
+    """For the trial lists, and for the tasks that the corpus has data for."""
+    settings = workspace.settings
+    has_trials = bool(TrialSet(workspace, "dev").paths)
+    streams = [
+        stream
+        for system in settings.systems
+        if has_trials and "verify" in settings.table("system", system)
+        for stream in settings.representations(system)
+    ]
+    for name, task in settings["task"].items():
+        if any(workspace.has(each) for each in task.get("sets", [name])):
+            listed = {*task.get("systems", ()), *task.get("contrastive", ())}
+            for system in [*task.get("always", ()), *listed.intersection(settings.systems)]:
+                own = task.get("representations", {}).get(system)
+                streams += [own] if own else settings.representations(system)
+    return settings.upstream(streams)
+
+
+def is_needed(workspace: Workspace, folder: Path) -> bool:
+    externals = workspace.settings.externals(needed_streams(workspace))
+    return any(Path(path).is_relative_to(folder) for path in externals)

@@ -1,1 +1,0 @@
-"""Verification and classification, as both the recipe and a model pack run them."""

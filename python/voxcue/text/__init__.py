@@ -1,0 +1,1 @@
+"""From writing to speech sounds: spelling, the lexicon, phones and syllables."""

@@ -1,0 +1,1 @@
+"""Who is talking: back ends, score normalisation, training and scoring."""

@@ -1,0 +1,133 @@
+"""The figures of verification: every system's, and what each technique adds to a combination."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.combination.categories import Categories
+from voxcue.combination.combiner import Combination, Recipe, ScoredTrials
+from voxcue.combination.selection import cllr, cross_fit
+from voxcue.engine.jobs import Jobs
+from voxcue.evaluation.intervals import detection_difference, detection_intervals
+from voxcue.evaluation.results import Result, write_results
+from voxcue.files import write_tsv
+from voxcue.verification.fusion import DEFAULT
+from voxcue.verification.fusion_training import TrainedFusion
+from voxcue.verification.sides import KINDS, is_foreign
+
+TASK = "verification"
+
+
+@dataclass(frozen=True)
+class Analysis:
+    trained: TrainedFusion
+    dev: ScoredTrials
+    lists: Mapping[str, ScoredTrials]
+    """Every trial list that has a key."""
+    jobs: Jobs
+
+    def write(self, folder: Path) -> None:
+        write_results(folder / "results.tsv", self._results())
+        header = ("side_information", *Result._fields)
+        write_tsv(folder / "side_information.tsv", header, self._side_information())
+        write_tsv(
+            folder / "worth.tsv", ("system", "weight", "cllr_without", "cllr_with"), self._worth()
+        )
+        write_results(folder / "gains.tsv", self._gains())
+        for stem, trials in self.lists.items():
+            cells = [[cell.get(kind, "") for kind in KINDS] for cell in trials.categories.cells]
+            rows = (cells[cell] for cell in trials.categories.cell)
+            write_tsv(folder / "categories" / f"{stem}.tsv", KINDS, rows)
+
+    @property
+    def _eval_lists(self) -> dict[str, ScoredTrials]:
+        return {stem: trials for stem, trials in self.lists.items() if stem.startswith("eval")}
+
+    def _results(self) -> Iterator[Result]:
+        calls = [
+            (stem, name, trials.scores[name], replace(trials, scores={}))
+            for stem, trials in self.lists.items()
+            for name in self.trained.fusion.names
+        ]
+        for results in self.jobs.map("measure", _measured, calls):
+            yield from results
+
+    def _side_information(self) -> Iterator[tuple[object, ...]]:
+        """Each named set with no side information, then with one more kind a row."""
+        calls = []
+        for name, recipe in self.trained.recipes.items():
+            varying = {
+                n.partition("=")[0] for n in self.dev.categories.names(recipe.side_information)
+            }
+            kinds = [kind for kind in recipe.side_information if kind in varying]
+            for count in range(len(kinds) + 1):
+                some = replace(recipe, side_information=kinds[:count])
+                label = "+".join(kinds[:count]) or "none"
+                if label.endswith("language"):
+                    calls.append(
+                        (f"{label} (2 classes)", name, some, self.dev, self._eval_lists, True)
+                    )
+                calls.append((label, name, some, self.dev, self._eval_lists, False))
+        for rows in self.jobs.map("side_information", _with_side_information, calls):
+            yield from rows
+
+    def _worth(self) -> Iterator[tuple[object, ...]]:
+        """The default combination's cross-fitted cost on dev, without each of its systems."""
+        recipe = replace(self.trained.recipes[DEFAULT], families=())
+        if len(recipe.systems) > 1:
+            fewer = [[s for s in recipe.systems if s != left] for left in (None, *recipe.systems)]
+            calls = [(replace(recipe, systems=systems), self.dev) for systems in fewer]
+            with_all, *without = self.jobs.map("worth", _held_out_cost, calls)
+            weights = self.trained.fusion.combinations[DEFAULT].combiners[0].weights[0]
+            for system, weight, cost in zip(recipe.systems, weights, without, strict=False):
+                yield system, weight, cost, with_all
+
+    def _gains(self) -> Iterator[Result]:
+        """The default combination against its best system alone, with paired intervals."""
+        recipe = self.trained.recipes[DEFAULT]
+        best = min(recipe.systems, key=lambda s: cllr(self.dev.scores[s], self.dev.is_target))
+        alone = Combination.train(replace(recipe, systems=[best]), self.dev)
+        for stem, trials in self._eval_lists.items():
+            baseline = np.nan_to_num(alone.apply(trials.scores, trials.categories))
+            yield from _measured(stem, f"{best} with side information", baseline, trials)
+            fused = np.nan_to_num(trials.scores[DEFAULT])
+            gains = detection_difference(fused, baseline, trials.is_target, *trials.speakers.T)
+            for metric, estimate in gains.items():
+                yield Result(TASK, stem, f"{DEFAULT} minus that", metric, *estimate)
+
+
+def _measured(stem: str, system: str, ratios: Array, trials: ScoredTrials) -> list[Result]:
+    estimates = detection_intervals(np.nan_to_num(ratios), trials.is_target, *trials.speakers.T)
+    return [Result(TASK, stem, system, metric, *each) for metric, each in estimates.items()]
+
+
+def _with_side_information(
+    label: str,
+    name: str,
+    recipe: Recipe,
+    dev: ScoredTrials,
+    lists: Mapping[str, ScoredTrials],
+    two_languages: bool,
+) -> list[tuple[object, ...]]:
+    def categories(trials: ScoredTrials) -> Categories:
+        cells = [
+            {**cell, "language": "other"} if two_languages and is_foreign(cell) else cell
+            for cell in trials.categories.cells
+        ]
+        return Categories(cells, trials.categories.cell)
+
+    combination = Combination.train(recipe, replace(dev, categories=categories(dev)))
+    return [
+        (label, *result)
+        for stem, trials in lists.items()
+        for result in _measured(
+            stem, name, combination.apply(trials.scores, categories(trials)), trials
+        )
+    ]
+
+
+def _held_out_cost(recipe: Recipe, dev: ScoredTrials) -> float:
+    return cllr(cross_fit(recipe, dev), dev.is_target)

@@ -1,0 +1,77 @@
+"""The last step of verification: every system calibrated, then every named combination."""
+
+import json
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.combination.categories import Categories
+from voxcue.combination.combiner import Combination, Scores
+from voxcue.files import write_text
+from voxcue.verification.sides import is_foreign
+
+DEFAULT = "fused"
+FUSION_FILE = "fusion.json"
+
+
+@dataclass(frozen=True)
+class Fusion:
+    calibrations: Mapping[str, Sequence[float]]
+    """Each system's scale and offset."""
+    english_only: Sequence[str]
+    parts: Sequence[str]
+    """Systems that only serve a combination."""
+    combinations: Mapping[str, Combination]
+    """Each after those that feed it."""
+
+    @classmethod
+    def load(cls, path: Path) -> "Fusion":
+        plain = json.loads(path.read_text(encoding="utf-8"))
+        combinations = {k: Combination.from_plain(v) for k, v in plain["combinations"].items()}
+        return cls(**{**plain, "combinations": combinations})
+
+    def save(self, path: Path) -> None:
+        write_text(path, json.dumps(asdict(self)))
+
+    @property
+    def names(self) -> list[str]:
+        """The systems and combinations that get a score file."""
+        return [name for name in (*self.calibrations, *self.combinations) if name not in self.parts]
+
+    def needs(self, names: Iterable[str]) -> set[str]:
+        """These systems or combinations, and all that feed them."""
+        needed = set(names)
+        for name, combination in reversed(list(self.combinations.items())):
+            if name in needed:
+                needed.update(combination.systems)
+        return needed
+
+    def calibrated(self, raw: Scores, categories: Categories) -> dict[str, Array]:
+        foreign = categories.where(is_foreign)
+        ratios = {}
+        for system, scores in raw.items():
+            scale, offset = self.calibrations[system]
+            ratios[system] = scores * np.float32(scale) + np.float32(offset)
+            if system in self.english_only:
+                ratios[system][foreign] = np.nan
+        return ratios
+
+    def ratios(self, raw: Scores, categories: Categories, names: Iterable[str]) -> dict[str, Array]:
+        """Log-likelihood ratios of `names` and all that feed them; NaN for no evidence."""
+        ratios, needed = self.calibrated(raw, categories), self.needs(names)
+        for name, combination in self.combinations.items():
+            if name in needed:
+                ratios[name] = combination.apply(ratios, categories)
+        return ratios
+
+    def shares(self, name: str, ratios: Scores, categories: Categories) -> dict[str, float]:
+        """The terms that add up to a combination's ratio, for a single trial."""
+        if name not in self.combinations:
+            return {name: float(np.nan_to_num(ratios[name][0]))}
+        combination = self.combinations[name]
+        (choice,) = combination.choices(ratios, 1)
+        terms = combination.combiners[choice].shares(ratios, categories) if choice >= 0 else {}
+        return {system: float(term[0]) for system, term in terms.items()}

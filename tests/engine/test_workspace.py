@@ -1,0 +1,90 @@
+import json
+import logging
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+import soundfile
+
+from voxcue.audio.recording import Recording
+from voxcue.corpus.intake import write_data
+from voxcue.engine.configuration import resolve
+from voxcue.engine.jobs import Jobs
+from voxcue.engine.root import recipe_root
+from voxcue.engine.workspace import Workspace
+from voxcue.errors import VoxcueError
+
+EVERYTHING = ["audio", "mfcc", "vad", "mfcc_speech", "train_mfcc_statistics", "mfcc_statistics"]
+
+
+def record(name, seed):
+    noise = np.random.default_rng(seed).normal(0, 0.1, 16000)
+    soundfile.write(f"{name}.wav", noise * (np.arange(16000) % 4000 < 3000), 8000)
+    return Recording(name, str(Path(f"{name}.wav").resolve()), seconds=2)
+
+
+@pytest.fixture
+def redone(tmp_path, monkeypatch, caplog):
+    """Extracts GMM statistics for dev, and tells how many calls each stream's jobs made."""
+    monkeypatch.chdir(tmp_path)
+    caplog.set_level(logging.INFO, "voxcue")
+    for name in ("train", "dev"):
+        write_data(Path("data", name), [record(f"{name}{n}", n) for n in range(6)])
+    calls = {}
+
+    def in_process(self, name, function, arguments, *rest):
+        calls[name.partition(".")[0]] = len(arguments)
+        return [function(*each) for each in arguments]
+
+    monkeypatch.setattr(Jobs, "map", in_process)
+
+    def run(conf=""):
+        Path("own.conf").write_text(f"stream.mfcc_statistics.gaussians = 2\n{conf}")
+        settings = resolve(Path("own.conf"), recipe_root() / "conf")
+        Path("settings.json").write_text(json.dumps(settings))
+        calls.clear()
+        Workspace().extract(["mfcc_statistics"], ["dev"])
+        return calls
+
+    assert list(run()) == EVERYTHING
+    return run
+
+
+def test_nothing_is_done_twice(redone):
+    assert redone() == {}
+
+
+def test_a_setting_redoes_what_stands_on_it(redone):
+    assert list(redone("stream.mfcc_speech.deltas = 1")) == EVERYTHING[3:]
+
+
+def test_a_changed_test_recording_redoes_its_shard_and_no_training(redone):
+    record("dev3", seed=99)
+    assert redone() == dict.fromkeys([*EVERYTHING[:4], "mfcc_statistics"], 1)
+
+
+def test_a_lost_or_cut_output_is_made_again_and_what_follows_it_stands(redone):
+    shutil.rmtree("exp/streams/vad/train")
+    next(Path("exp/streams/mfcc/dev").glob("*/value.ark")).write_bytes(b"dev")
+    assert redone() == {"vad": 2, "mfcc": 1}
+
+
+def test_another_release_redoes_everything(redone, monkeypatch):
+    monkeypatch.setattr("voxcue.engine.stamps.release", lambda: "next")
+    assert list(redone()) == EVERYTHING
+
+
+def test_a_skipped_stage_that_is_out_of_date_is_refused(redone, monkeypatch):
+    monkeypatch.setenv("VOXCUE_SKIPPED_STAGE", "1")
+    assert redone() == {}
+    with pytest.raises(VoxcueError, match="run again with --stage 1"):
+        redone("stream.mfcc.options.num-ceps = 13")
+
+
+def test_an_unusable_training_recording_is_skipped_and_listed(redone):
+    soundfile.write("train2.wav", np.zeros(8000), 8000)
+    Path("train4.wav").write_bytes(b"")
+    assert "mfcc_statistics" in redone()
+    listed = Path("exp/streams/audio/train/skipped").read_text().splitlines()
+    assert [line.split()[0] for line in listed] == ["train2", "train4"]

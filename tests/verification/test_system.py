@@ -1,0 +1,117 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from voxcue.arrays import load_arrays
+from voxcue.audio.recording import Recording
+from voxcue.errors import VoxcueError
+from voxcue.evaluation.metrics import eer
+from voxcue.verification import plan as plans
+from voxcue.verification.backends.svm import Svm
+from voxcue.verification.normalisation import Normalisation
+from voxcue.verification.plan import Plan
+from voxcue.verification.sides import Side, categorise
+from voxcue.verification.system import ANY, System
+
+SIZES = {"background": 1000, "impostors": 100, "cohort": 100}
+SYSTEM = System("test", Svm(nap=2), Normalisation("zt"), {ANY: "vectors"}, SIZES)
+random = np.random.default_rng(0)
+VOICES, CHANNELS = random.normal(size=(50, 80)), 3 * random.normal(size=(2, 80))
+VECTORS = {
+    f"{speaker}-{take}": (voice + random.normal(size=2) @ CHANNELS + random.normal(size=80) / 2)
+    for speaker, voice in enumerate(VOICES)
+    for take in range(3)
+}
+BACKGROUND = [
+    Recording(f"{speaker}-{take}", labels={"speaker": str(speaker), "gender": "fm"[speaker % 2]})
+    for speaker in range(40)
+    for take in range(3)
+]
+ENROL, TEST = np.divmod(np.arange(100), 10)
+PLAN = Plan(
+    [(f"{s}-0", f"{s}-1") for s in range(40, 50)], [f"{s}-2" for s in range(40, 50)], ENROL, TEST
+)
+GENDERS = ["f", "m"] * 5
+
+
+def read(stream, vectors=VECTORS, size=7):
+    keys = list(vectors)
+    return [{k: vectors[k] for k in keys[i : i + size]} for i in range(0, len(keys), size)]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("system")
+    SYSTEM.train(BACKGROUND, read, folder)
+    return folder
+
+
+def test_it_tells_speakers_apart_across_channels(folder):
+    assert eer(SYSTEM.score(folder, PLAN, GENDERS, read), ENROL == TEST) < 2
+
+
+def test_no_cohort_recording_is_one_of_the_svms_negatives(folder):
+    impostors = load_arrays(folder / ANY / "model")["impostors"]
+    cohort = load_arrays(folder / ANY / "cohort")["probes"][:, :-1]
+    assert len(impostors) + len(cohort) == len(BACKGROUND)
+    assert (cohort @ impostors.T).max() < 0.6
+
+
+def test_scores_depend_on_neither_batches_nor_blocks(folder, monkeypatch):
+    whole = SYSTEM.score(folder, PLAN, GENDERS, read)
+    monkeypatch.setattr(plans, "MODELS_AT_ONCE", 4)
+    for trials, block in PLAN.blocks():
+        scores = SYSTEM.score(folder, block, GENDERS, lambda stream: read(stream, size=1))
+        np.testing.assert_allclose(scores, whole[trials], atol=1e-4)
+
+
+def test_the_cohort_follows_the_models_gender(folder):
+    as_women, as_men = (SYSTEM.score(folder, PLAN, [gender] * 10, read) for gender in "fm")
+    mixed = SYSTEM.score(folder, PLAN, GENDERS, read)
+    np.testing.assert_allclose(mixed, np.where(ENROL % 2, as_men, as_women), atol=1e-4)
+    assert np.abs(as_women - as_men).max() > 0.1
+
+
+def test_each_gender_may_have_its_own_representation(tmp_path):
+    system = replace(SYSTEM, streams={"f": "female", "m": "male"})
+    widths = {"female": 80, "male": 60}
+
+    def read_own(stream):
+        return read(stream, {key: vector[: widths[stream]] for key, vector in VECTORS.items()})
+
+    system.train(BACKGROUND, read_own, tmp_path)
+    assert eer(system.score(tmp_path, PLAN, GENDERS, read_own), ENROL == TEST) < 15
+
+
+def test_only_trials_with_a_missing_side_have_no_score(folder):
+    vectors = {k: v for k, v in VECTORS.items() if k not in ("40-0", "40-1", "41-0", "45-2")}
+    scores = SYSTEM.score(folder, PLAN, GENDERS, lambda stream: read(stream, vectors))
+    np.testing.assert_array_equal(np.isnan(scores), (ENROL == 0) | (TEST == 5))
+
+
+def test_too_few_speakers_are_refused(tmp_path):
+    with pytest.raises(VoxcueError, match="4 training speakers or more, and has 2"):
+        SYSTEM.train(BACKGROUND[:6], read, tmp_path)
+
+
+@pytest.mark.parametrize(("classes", "foreign"), [(4, "english-other"), (2, "other")])
+def test_trials_fall_in_the_categories_of_their_sides(classes, foreign):
+    sides = {
+        "a": Side(15, {"channel": "tel", "nativeness": "native"}),
+        "b": Side(10, {"channel": "far", "nativeness": "native"}),
+        "c": Side(40, {"channel": "far", "nativeness": "nonnative", "english": "english"}),
+        "d": Side(40, {"channel": "tel", "nativeness": "native", "english": "other"}),
+    }
+    plan = Plan([("a", "b"), ("b",)], ["c", "d"], np.array([0, 1]), np.array([0, 1]))
+    found = categorise(plan, sides, {"short_seconds": 20, "language_classes": classes})
+    assert [found.cells[cell] for cell in found.cell] == [
+        {
+            "channel": "far-tel",
+            "duration": "long",
+            "enrolment": "many",
+            "language": "english-english",
+            "nativeness": "native-nonnative",
+        },
+        {"channel": "far-tel", "duration": "short", "enrolment": "one", "language": foreign},
+    ]
