@@ -1,4 +1,4 @@
-"""The batched MLLR estimator against gmm-est-regtree-mllr, both without back-off."""
+"""The batched MLLR estimator against gmm-est-regtree-mllr, both without back-off or prior."""
 
 from dataclasses import replace
 from pathlib import Path
@@ -25,7 +25,7 @@ def race(work: Path) -> Row:
     batch = pipeline.batch(STREAM, sides, InMemory(pipeline, sides).__getitem__)
 
     def transforms(batched: bool) -> Array:
-        estimator = replace(extractor, batched=batched, backoff=0)
+        estimator = replace(extractor, batched=batched, backoff=0, prior_frames=0)
         return np.array([vector for _, vector in estimator.extract(batch, model)])
 
     model = pipeline.model_of(STREAM)

@@ -14,7 +14,7 @@ from voxcue.representations.mllr import CLASSES, Mllr
 SIZE = 4
 UNIT = np.eye(SIZE, SIZE + 1)
 MEANS = 3 * np.random.default_rng(0).normal(size=(3 * len(PHONES), SIZE))
-KALDI = Mllr("model", "frames", "states", backoff=0)
+KALDI = Mllr("model", "frames", "states", batched=False, backoff=0)
 BATCHED = replace(KALDI, batched=True)
 
 
@@ -88,7 +88,7 @@ def test_without_backoff_the_batched_transforms_are_kaldis(transforms, classes):
 
 def test_a_speakers_transform_is_recovered(transforms):
     truth = UNIT + 0.05 * np.random.default_rng(1).normal(size=UNIT.shape)
-    found = transforms(replace(BATCHED, classes=2, backoff=50), a=speech(20000, 7, truth))["a"]
+    found = transforms(replace(BATCHED, classes=2, prior_frames=50), a=speech(20000, 7, truth))["a"]
     assert np.abs(found - truth).mean() < 0.25 * np.abs(UNIT - truth).mean()
 
 
@@ -100,15 +100,24 @@ def test_cepstra_pass_through_the_models_front_end(transforms, acoustic):
     np.testing.assert_allclose(found["a"], transforms(BATCHED, a=(frames, path))["a"], atol=1e-6)
 
 
-def test_batched_backoff_is_smooth(transforms):
+def test_the_prior_is_smooth(transforms):
     short = speech(300, 8, 1.3 * UNIT)
-    found = [transforms(replace(BATCHED, backoff=b), a=short)["a"] for b in (20, 200, 2000)]
+    found = [transforms(replace(BATCHED, prior_frames=b), a=short)["a"] for b in (20, 200, 2000)]
     distances = [np.linalg.norm(each - UNIT, axis=(2, 3)) for each in found]
     assert (np.diff(distances, axis=0) < 0).all()
     assert distances[-1].min() > 0
 
 
-def test_kaldis_backoff_gives_rare_classes_the_transform_of_all_speech(transforms):
+def test_backoff_means_the_same_in_both_estimators(transforms):
+    recordings = {str(n): speech(n, 5, 1.2 * UNIT + 0.1) for n in (150, 700, 1700, 4000)}
+    theirs = transforms(replace(KALDI, backoff=200), **recordings)
+    ours = transforms(replace(BATCHED, backoff=200), **recordings)
+    assert 1 < len(np.unique(theirs["1700"][0], axis=0)) < 8
+    for key in recordings:
+        np.testing.assert_allclose(ours[key], theirs[key], atol=1e-4)
+
+
+def test_backoff_gives_rare_classes_the_transform_of_all_speech(transforms):
     found = transforms(replace(KALDI, backoff=200), a=speech(400, 9, 1.3 * UNIT), b=speech(50, 9))
     assert (found["a"] == found["a"][:, :1]).all()
     assert np.trace(found["a"][0, 0]) / SIZE == pytest.approx(1.3, abs=0.1)
@@ -120,7 +129,7 @@ def test_neither_silence_nor_other_recordings_matter(transforms):
     is_silence = path <= 6
     noisy = np.where(is_silence[:, None], np.float32(50), frames)
     others = {f"other{seed}": speech(100, seed) for seed in range(20)}
-    extractor = replace(BATCHED, backoff=100)
+    extractor = replace(BATCHED, prior_frames=100)
     together = transforms(extractor, **others, a=(noisy, path), mute=(frames[:9], path[:9] * 0 + 1))
     np.testing.assert_allclose(
         together["a"], transforms(extractor, a=(frames, path))["a"], atol=1e-5
@@ -128,11 +137,11 @@ def test_neither_silence_nor_other_recordings_matter(transforms):
     assert "mute" not in together
 
 
-@pytest.mark.parametrize("backoff", [0, 100])
-def test_pytorch_gives_the_same_transforms(transforms, monkeypatch, backoff):
+@pytest.mark.parametrize("settings", [{}, {"backoff": 150}, {"prior_frames": 100}])
+def test_pytorch_gives_the_same_transforms(transforms, monkeypatch, settings):
     pytest.importorskip("torch")
     pytest.importorskip("array_api_compat")
-    extractor, recording = replace(BATCHED, backoff=backoff), speech(1000, 11)
+    extractor, recording = replace(BATCHED, **settings), speech(1000, 11)
     expected = transforms(extractor, a=recording)["a"]
     monkeypatch.setenv("VOXCUE_DEVICE", "torch-cpu")
     np.testing.assert_allclose(transforms(extractor, a=recording)["a"], expected, atol=1e-4)
@@ -141,3 +150,8 @@ def test_pytorch_gives_the_same_transforms(transforms, monkeypatch, backoff):
 def test_other_numbers_of_classes_are_refused():
     with pytest.raises(VoxcueError, match="2 or 8 classes"):
         replace(KALDI, classes=5)
+
+
+def test_a_prior_is_refused_for_kaldis_estimator():
+    with pytest.raises(VoxcueError, match="no prior"):
+        replace(KALDI, prior_frames=200)

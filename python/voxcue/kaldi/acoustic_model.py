@@ -16,7 +16,6 @@ from voxcue.kaldi.decoding import Hypothesis, Search
 from voxcue.kaldi.lang import STATES_PER_PHONE, read_symbols
 from voxcue.kaldi.mllr import read_gaussians
 from voxcue.kaldi.programs import Kaldi, kaldi_scratch
-from voxcue.models.gmm import Gmm
 from voxcue.models.mixtures import Mixtures
 
 REQUIRED = ("final.mdl", "tree", "phones.txt")
@@ -60,7 +59,10 @@ class AcousticModel:
         program, name = ("splice-feats", "splice_opts") if spliced else ("add-deltas", "delta_opts")
         frames = kaldi.filter(program, cepstra, *_whole_number_options(self.folder / name))
         if (self.folder / "final.mat").exists():
-            frames = kaldi.filter("transform-feats", frames, kaldi.link(self.folder / "final.mat"))
+            inputs = kaldi.link(self.folder / "final.mat"), kaldi.write("wide", frames)
+            # It finds nothing in frames of the wrong size, which are refused below.
+            kaldi.run("transform-feats", *inputs, "ark:projected", may_find_nothing=True)
+            frames = kaldi.read("projected")
         if {rows.shape[1] for rows in frames.values()} != {self.mixtures("final.mdl").dimension}:
             size = next(iter(cepstra.values())).shape[1]
             raise VoxcueError(
@@ -104,7 +106,7 @@ def copy_model(source: Path, folder: Path) -> None:
 
 def _read_mixtures(model: Path) -> Mixtures:
     each = read_gaussians(model, np.zeros(_transitions(model)[:, 2].max() + 1, int))
-    return Mixtures.of(Gmm(each.weights, each.means, 1 / each.precisions), each.pdfs)
+    return Mixtures.of(each.coefficients, each.pdfs)
 
 
 def _kaldi_ids(symbols: dict[str, int], folder: Path) -> dict[str, int]:

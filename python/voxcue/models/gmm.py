@@ -1,10 +1,11 @@
 """Diagonal Gaussian mixtures, as float32 matrix products.
 
-A frame x is expanded to [1, x, x^2]. One product then gives its log-likelihood under every
-Gaussian, and a second sums its moments by their posteriors.
+One product gives the frames' densities under every Gaussian, and a second sums their moments by
+their posteriors.
 """
 
 import logging
+import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,6 +14,7 @@ from itertools import zip_longest
 import numpy as np
 
 from voxcue.arrays import Array, Arrays, DeviceArray, device, namespace, to_device, to_numpy
+from voxcue.models.densities import NEGLIGIBLE, coefficients, expand, exponentiate
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +24,6 @@ STEP_PER_GAUSSIAN = 100
 """Frames in each EM step while a model grows."""
 VARIANCE_FLOOR = 1e-3
 """As a share of the data's variance."""
-NEGLIGIBLE = -60.0
-"""Log posteriors stop here, as denormal numbers are slow."""
 
 
 @dataclass(frozen=True)
@@ -56,12 +56,7 @@ class Gmm:
 
     @cached_property
     def coefficients(self) -> Array:
-        """A row per Gaussian, to multiply [1, x, x^2] by."""
-        precisions = 1 / self.variances
-        spread = np.log(2 * np.pi * self.variances) + self.means**2 * precisions
-        constants = np.log(self.weights) - spread.sum(axis=1) / 2
-        rows = np.column_stack([constants, self.means * precisions, -precisions / 2])
-        return rows.astype(np.float32)
+        return coefficients(self.weights, self.means, 1 / self.variances)
 
     def moments(self, frames: Array, order: int = 2, top: int = 0) -> Moments:
         """Sums up to `order`; with `top`, only each frame's likeliest Gaussians share in it."""
@@ -98,21 +93,17 @@ class Gmm:
 
         The posteriors have a row per Gaussian, since reducing over rows is what vectorises.
         """
-        coefficients, placed = to_device(self.coefficients), to_device(frames)
-        xp = namespace(coefficients)
+        gaussians, placed = to_device(self.coefficients), to_device(frames)
+        xp = namespace(gaussians)
         cells = 1 << 25 if device() == "cuda" else 1 << 18  # on a CPU, what its cache holds
-        step = max(256, cells // max(coefficients.shape))
+        step = max(256, cells // max(gaussians.shape))
         for start in range(0, len(frames), step):
-            block = xp.astype(placed[start : start + step], xp.float32, copy=False)
-            expanded = xp.concat([xp.ones_like(block[:, :1]), block, block * block], axis=1)
-            shares = coefficients @ expanded.T
-            best = xp.max(shares, axis=0)
-            shares -= best
+            expanded = expand(placed[start : start + step])
+            shares = gaussians @ expanded.T
+            best = exponentiate(shares)
             if 0 < top < len(shares):
-                shares[shares < xp.sort(shares, axis=0)[-top]] = NEGLIGIBLE
-            xp.maximum(shares, xp.full_like(shares[:1], NEGLIGIBLE), out=shares)
-            xp.exp(shares, out=shares)
-            totals = xp.ones_like(coefficients[:, 0]) @ shares
+                shares[shares < xp.sort(shares, axis=0)[-top]] = math.exp(NEGLIGIBLE)
+            totals = xp.ones_like(gaussians[:, 0]) @ shares
             yield expanded, shares, totals, best + xp.log(totals)
 
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.models.gmm import NEGLIGIBLE, Gmm
+from voxcue.models.densities import expand, exponentiate
 
 BLOCK = 128  # frames whose densities fit the processor's cache
 
@@ -25,12 +25,12 @@ class Mixtures(NamedTuple):
     """Of each state in that order."""
 
     @classmethod
-    def of(cls, gaussians: Gmm, states: Array) -> "Mixtures":
+    def of(cls, coefficients: Array, states: Array) -> "Mixtures":
         """`states` is sorted, and names each Gaussian's."""
         places = np.argsort(np.argsort(-np.bincount(states), kind="stable"))
         layers = np.arange(len(states)) - np.searchsorted(states, states)
         order = np.lexsort((places[states], layers))
-        return cls(gaussians.coefficients[order], np.bincount(layers), places)
+        return cls(coefficients[order], np.bincount(layers), places)
 
     @property
     def dimension(self) -> int:
@@ -41,12 +41,9 @@ class Mixtures(NamedTuple):
         result = np.empty((len(frames), len(self.places)), np.float32)
         starts = np.cumsum(self.layer_sizes)
         for first in range(0, len(frames), BLOCK):
-            x = frames[first : first + BLOCK]
-            densities = np.hstack([np.ones_like(x[:, :1]), x, x * x]) @ self.coefficients.T
-            best = densities.max(axis=1, keepdims=True)
-            densities -= best
-            np.exp(densities.clip(NEGLIGIBLE, 0, out=densities), out=densities)
+            densities = self.coefficients @ expand(frames[first : first + BLOCK]).T
+            best = exponentiate(densities)
             for start, size in zip(starts, self.layer_sizes[1:], strict=False):
-                densities[:, :size] += densities[:, start : start + size]
-            result[first : first + BLOCK] = best + np.log(densities[:, self.places])
+                densities[:size] += densities[start : start + size]
+            result[first : first + BLOCK] = (best + np.log(densities[self.places])).T
         return result

@@ -10,6 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.models.densities import expand, exponentiate
 
 STATES = 3
 ABSENT = -1e30  # the log weight of a Gaussian that only pads a state to the size of the largest
@@ -64,13 +65,11 @@ def _likelihoods(
     """[state, recogniser, phone] for each frame. Phones that only pad the array are impossible."""
     block = np.full((BLOCK, *shape), -np.inf, np.float32)
     for first in range(0, len(frames), BLOCK):
-        x = frames[first : first + BLOCK].astype(np.float32)
-        powers = np.column_stack([x, x * x, np.ones_like(x[:, 0])])
+        x = np.roll(expand(frames[first : first + BLOCK]), -1, axis=1)
         for index, (gaussians, staying) in enumerate(loops):
-            logs = powers @ gaussians.reshape(len(gaussians), -1, staying.size)
-            top = logs.max(axis=0)
-            logs -= top
-            total = top + np.log(np.exp(logs, out=logs).sum(axis=0))
+            densities = x @ gaussians.reshape(len(gaussians), -1, staying.size)
+            best = exponentiate(densities)
+            total = best + np.log(densities.sum(axis=0))
             block[: len(x), :, index, : staying.shape[1]] = total.reshape(len(x), *staying.shape)
         yield from block[: len(x)]
 
