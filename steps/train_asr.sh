@@ -13,7 +13,8 @@ set -euo pipefail
 source=$1 dir=$2
 data=$dir/data lang=$dir/lang
 
-if [[ $(voxcue step setting stream.asr_features.model) != "$dir/final" ]]; then
+model=$(voxcue step setting stream.asr_features.model)
+if [[ $model != "$dir/final" ]]; then
   echo "$0: the conf names an acoustic model, so none is trained"
   exit 0
 fi

@@ -52,8 +52,9 @@ update_fmllr() {
 
 start_monophones() {
   local first=${frames//JOB/1}
+  one_job dimension feat-to-dim "$first" - \> "$dir/pieces/dimension"
   one_job start gmm-init-mono --train-feats="$first subset-feats --n=20 ark:- ark:- |" \
-    "$lang/topo" "$(feat-to-dim "$first" - 2>"$dir/log/dimension.log")" "$model" "$dir/tree"
+    "$lang/topo" "$(<"$dir/pieces/dimension")" "$model" "$dir/tree"
 }
 
 start_triphones() {

@@ -13,11 +13,14 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
 from voxcue.engine.settings import Settings, named, part_of, stream_of
-from voxcue.extractor import Stream
+from voxcue.errors import VoxcueError
+from voxcue.extractor import Extracted, Stream
 from voxcue.kaldi.archives import Table
+from voxcue.kaldi.programs import KaldiError
 
 BATCH_SECONDS = 1200
 ASSUMED_SECONDS = 120
+NOT_FINITE = "its values are not finite"
 
 
 @dataclass
@@ -59,14 +62,23 @@ class Pipeline:
         batch = self.batch(stream, [unlabelled(r, extractor.labels) for r in recordings], read)
         parts: dict[str, dict[str, Any]] = defaultdict(dict)
         missing = set(batch.recordings)
-        for key, value in extractor.extract(batch, self.model_of(stream)) if missing else ():
+        for key, value in self._values(stream, batch) if missing else ():
             values = value if isinstance(value, Mapping) else {"value": value}
             if all(np.isfinite(v).all() for v in values.values() if isinstance(v, np.ndarray)):
                 missing.discard(key)
                 for part, item in values.items():
                     parts[part][key] = _as_stored(item)
+            else:
+                batch.skip(key, NOT_FINITE)
         reasons = {key: batch.skipped.get(key, "nothing to go on") for key in sorted(missing)}
         return Outputs(dict(parts), reasons)
+
+    def _values(self, stream: str, batch: "InputBatch") -> Extracted:
+        model = self.model_of(stream)
+        try:
+            yield from self.settings.extractor(stream).extract(batch, model)
+        except KaldiError as error:
+            raise VoxcueError(f"[stream.{stream}]: {error}") from None
 
 
 class InMemory:

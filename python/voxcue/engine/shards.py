@@ -6,9 +6,10 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
-from voxcue.engine.pipeline import InputBatch, Pipeline
+from voxcue.engine.pipeline import NOT_FINITE, InputBatch, Pipeline
 from voxcue.engine.settings import part_of, stream_of
 from voxcue.engine.stamps import mark_done
+from voxcue.errors import VoxcueError, examples
 from voxcue.files import whole_folder, write_text
 from voxcue.kaldi.archives import Table, is_text, read_lines, read_table, write_table
 
@@ -68,3 +69,20 @@ def write_indexes(folder: Path, shards: Sequence[Path]) -> None:
     for path in folder.iterdir():
         if path.is_file() and path.name not in entries:
             path.unlink()
+
+
+def require_values(folder: Path) -> None:
+    """Refuse an indexed set that got no value at all, where its recordings cannot be the cause.
+
+    Any other set may, such as one of clips too short for the stream. Nothing can be learnt without
+    the training set, though, and a set with no finite value shows a fault in the stream.
+    """
+    if [path.name for path in folder.iterdir() if path.is_file()] != ["skipped"]:
+        return
+    reasons = read_lines(folder / "skipped")
+    if folder.name == "train" or (len(reasons) > 1 and {*reasons.values()} == {NOT_FINITE}):
+        raise VoxcueError(
+            f"[stream.{folder.parent.name}] gives nothing for any recording of data/{folder.name} "
+            f"({examples([': '.join(item) for item in reasons.items()])}): "
+            "check them and the stream's settings"
+        )

@@ -15,7 +15,7 @@ from voxcue.engine import stamps
 from voxcue.engine.jobs import Jobs
 from voxcue.engine.pipeline import Pipeline, split, unlabelled
 from voxcue.engine.settings import Settings, named, part_of, stream_of
-from voxcue.engine.shards import Shard, read_part, write_indexes
+from voxcue.engine.shards import Shard, read_part, require_values, write_indexes
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, External, Extractor, ModelOf, OptionalStream, P, R, Stream
 from voxcue.files import whole_folder
@@ -161,6 +161,7 @@ class Workspace:
                 for stale in {path for path in homes[name].iterdir() if path.is_dir()} - {*plan}:
                     shutil.rmtree(stale)
                 write_indexes(homes[name], list(plan))
+                require_values(homes[name])
                 self._shard_folders[stream, name] = list(plan)
 
 

@@ -73,7 +73,8 @@ class Search:
             arguments = ("--allow-partial", *flags(options), *inputs, *outputs)
             kaldi.run(program, *arguments, may_find_nothing=True)
             labels, states = kaldi.read("labels"), kaldi.read("states")
-            lattices = _read_lattices(kaldi, self.acoustic_scale) if self.lattice_beam else {}
+            has_lattices = self.lattice_beam and states
+            lattices = _read_lattices(kaldi, self.acoustic_scale) if has_lattices else {}
         return {
             name: Hypothesis(labels[name], states[name], [lattices[name]] if lattices else ())
             for name in states
@@ -100,11 +101,9 @@ def make_phone_loop(kaldi: Kaldi, model: Path, phones: Sequence[int], graph: str
 
 def _read_lattices(kaldi: Kaldi, acoustic_scale: float) -> dict[str, Array]:
     # Pushing also numbers the states in topological order.
-    kaldi.run(
-        "lattice-push", "--push-strings=false", "ark:lattices", "ark:sorted", may_find_nothing=True
-    )
+    kaldi.run("lattice-push", "--push-strings=false", "ark:lattices", "ark:sorted")
     options = (f"--acoustic-scale={acoustic_scale}", "--lm-scale=1", "--rm-eps=false")
-    kaldi.run("lattice-to-fst", *options, "ark:sorted", "ark,t:fsts", may_find_nothing=True)
+    kaldi.run("lattice-to-fst", *options, "ark:sorted", "ark,t:fsts")
     entries = (kaldi.folder / "fsts").read_text().split("\n\n")[:-1]
     return {key.strip(): _arcs(lines) for key, *lines in (entry.split("\n") for entry in entries)}
 

@@ -24,6 +24,10 @@ Options = Mapping[str, float | bool]
 """Numbers and switches only: Kaldi may run a string as a command, and packs come from anyone."""
 
 
+class KaldiError(VoxcueError):
+    """A program failed, and this is its own message."""
+
+
 def flags(options: Options) -> list[str]:
     for name, value in options.items():
         if not re.fullmatch(r"[a-z0-9.-]+", name) or not isinstance(value, int | float):
@@ -69,7 +73,8 @@ class Kaldi:
     def run(self, program: str, *arguments: str, may_find_nothing: bool = False) -> str:
         """Run a program and return its log.
 
-        Most exit with 1 when no utterance succeeded, which `may_find_nothing` allows.
+        Most exit with 1 when no utterance succeeded. `may_find_nothing` allows that, as for words
+        that do not fit their audio, unless the program met an error on the way.
         """
         done = subprocess.run(
             [_find(program), *arguments],
@@ -80,18 +85,25 @@ class Kaldi:
             check=False,
         )
         log = done.stderr.decode(errors="replace")
-        if done.returncode != 0 and not (may_find_nothing and done.returncode == 1):
-            causes = [line for line in log.splitlines() if line.startswith(("ERROR", "ASSERT"))]
-            raise VoxcueError(f"{program} failed: {causes[0] if causes else log[-500:]}")
+        if done.returncode != 0:
+            errors = re.findall(r"^(?:ERROR|ASSERT).*", log, re.MULTILINE)
+            if errors or not (may_find_nothing and done.returncode == 1):
+                causes = [*errors, *re.findall(r"^WARNING.*", log, re.MULTILINE), log[-500:]]
+                raise KaldiError(f"{program} failed: {causes[0]}")
         if "VOXCUE_JOB" in os.environ:
             sys.stderr.write(log)
         return log
 
     def filter(self, program: str, table: Table, *arguments: str) -> dict[str, Any]:
-        """Pass a table through a program whose last two arguments are its input and its output."""
-        source = self.write("in.ark", table)
-        self.run(program, *arguments, source, "ark:out.ark", may_find_nothing=True)
-        return self.read("out.ark")
+        """Pass a table through a program whose last two arguments are its input and its output.
+
+        A recording that is too short for one frame is left out.
+        """
+        if not table:
+            return {}
+        self.run(program, *arguments, self.write("in.ark", table), "ark:out.ark")
+        found = self.read("out.ark").items()
+        return {key: value for key, value in found if getattr(value, "shape", ()) != (0, 0)}
 
 
 @contextmanager

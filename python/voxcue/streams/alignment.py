@@ -57,8 +57,11 @@ class Alignment(Extractor):
                 cut |= left
 
         aligned: dict[str, list[tuple[Sequence[str], Array]]] = {}
+        unaligned = {stretch.recording for index, stretch in cut.items() if index not in states}
         for index, stretch in cut.items():
-            aligned.setdefault(stretch.recording, []).append((stretch.words, states[index]))
+            pieces = aligned.setdefault(stretch.recording, [])
+            if stretch.recording not in unaligned:
+                pieces.append((stretch.words, states[index]))
         for key, pieces in aligned.items():
             if any(words for words, _ in pieces):
                 yield key, _joined(pieces, acoustic, lexicon)
