@@ -39,6 +39,15 @@ def test_it_holds_a_calibrated_combination_for_each_case(tmp_path):
     assert with_vectors.log_likelihood_ratio == pytest.approx(float(expected), abs=0.01)
     assert with_vectors.shares["embedding"] != 0
 
+    namesakes = [tmp_path / folder / f"{enrol}.wav" for folder in "xy"]
+    for path in namesakes:
+        path.parent.mkdir()
+        path.symlink_to(sides[enrol if path.parent.name == "x" else test].source)
+    pack = Pack.load(work / "model", archive)
+    for attempt in (pack.compare, pack.enrol):
+        with pytest.raises(VoxcueError, match=r"x/.*y/.* would both get the vector"):
+            attempt(*namesakes)
+
     pack = Pack.load(work / "model")
     assert pack.systems == ["gmm", "fused"]
     assert set(pack.compare(sides[enrol], sides[test]).shares) == {"gmm", "offset"}

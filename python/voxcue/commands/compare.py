@@ -7,10 +7,8 @@ from dataclasses import asdict
 from pathlib import Path
 
 from voxcue.commands.options import add_pack_arguments, mention, open_pack
-from voxcue.pack.pack import as_recording
+from voxcue.pack.inputs import as_recording
 from voxcue.verification.fusion import DEFAULT
-
-TRACKS = {"A": 0, "B": 1, "1": 0, "2": 1}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,13 +16,13 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("files", nargs=2, type=Path, metavar="AUDIO")
     parser.add_argument("--system", "--systems", default=DEFAULT, help="cepstral is the quick one")
     parser.add_argument(
-        "--tracks", nargs=2, choices=TRACKS, default=["", ""], help="of two-channel files"
+        "--tracks", nargs=2, metavar="TRACK", default=["", ""], help="A, B or numbers from 1"
     )
     parser.add_argument("--json", action="store_true")
 
 
 def run(args: Namespace) -> None:
-    first, second = map(as_recording, args.files, map(TRACKS.get, args.tracks))
+    first, second = map(as_recording, args.files, args.tracks)
     result = open_pack(args).compare(first, second, args.system)
     mention(result.skipped)
     if args.json:

@@ -20,17 +20,19 @@ def parse_recording(key: str, source: str, is_command: bool, cells: Mapping[str,
     start, end = start or 0.0, None if end == -1 else end
     if start < 0 or (end is not None and end <= start):
         raise VoxcueError(f"{key} runs from {start} to {end}: give 0 <= start < end, or end -1")
-    track = labels.pop("track", "").lower()
-    if track and track not in TRACKS:
-        raise VoxcueError(f"{key} has the track '{track}': give A or B, or a number from 1")
+    track = parse_track(labels.pop("track", ""), key)
     effect = labels.pop("effect", "")
     if "speaker" in labels:
         labels["speaker"] = one_word(labels["speaker"])
     if gender := GENDERS.get(labels.pop("gender", "").lower()):
         labels["gender"] = gender
-    return Recording(
-        key, source, is_command, TRACKS.get(track), start, end, effect, seconds, labels
-    )
+    return Recording(key, source, is_command, track, start, end, effect, seconds, labels)
+
+
+def parse_track(text: str, owner: object) -> int | None:
+    if text and text.lower() not in TRACKS:
+        raise VoxcueError(f"{owner} has the track '{text}': give A or B, or a number from 1")
+    return TRACKS.get(text.lower())
 
 
 def one_word(name: str) -> str:

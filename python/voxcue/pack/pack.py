@@ -1,8 +1,8 @@
 """The Python API, which `voxcue score`, `compare` and `classify` are thin commands over."""
 
 import os
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -17,13 +17,12 @@ from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.pack import layout
 from voxcue.pack.front_end import Features, FrontEnd, Spool
+from voxcue.pack.inputs import Audio, as_recording, as_recordings, refuse_namesakes
 from voxcue.verification.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.verification.plan import Plan
 from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Side, categorise, model_genders
 from voxcue.verification.system import Reader, System
 
-Audio = str | os.PathLike[str] | tuple[Array, int] | Recording
-"""A file, or samples with their rate as `soundfile.read` gives them."""
 Skipped = list[tuple[str, str, str]]
 
 
@@ -33,6 +32,7 @@ class Speaker:
 
     system: str
     features: Features
+    recordings: Sequence[Recording]
 
 
 @dataclass(frozen=True)
@@ -78,15 +78,16 @@ class Pack:
     def labels(self) -> list[str]:
         return sorted(path.name for path in self.folder.glob(f"{layout.DETECTORS}/*"))
 
-    def enrol(self, *audio: Audio, system: str = DEFAULT) -> Speaker:
-        if not audio:
-            raise VoxcueError("enrol needs at least one recording")
-        recordings = _recordings(audio)
-        return Speaker(system, self._front_end([system]).extract(recordings))
+    def enrol(self, *audio: Audio | Iterable[Audio], system: str = DEFAULT) -> Speaker:
+        recordings = as_recordings(audio, by_id=self._reads_embeddings)
+        return Speaker(system, self._front_end([system]).extract(recordings), recordings)
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
         name, enrolled = speaker.system, speaker.features
-        test = self._front_end([name]).extract(_recordings([audio]))
+        recording = as_recording(audio)
+        if self._reads_embeddings:
+            refuse_namesakes([*speaker.recordings, recording])
+        test = self._front_end([name]).extract([recording])
         (side,) = test.sides.values()
         # No id holds a space, so this key cannot be an enrolled recording's.
         key = " test"
@@ -112,7 +113,7 @@ class Pack:
 
     def classify(self, label: str, audio: Audio) -> dict[str, float]:
         """Each class's log-odds against the others, at equal priors."""
-        classes, log_odds, _ = self.classify_all(label, _recordings([audio]))
+        classes, log_odds, _ = self.classify_all(label, [as_recording(audio)])
         return dict(zip(classes, log_odds[0].tolist(), strict=True))
 
     def classify_all(
@@ -147,6 +148,10 @@ class Pack:
                 skipped += features.skipped
             ratios, _ = self._ratios(names, plan, sides, spool)
         return {name: ratios[name] for name in self.systems if name in ratios}, skipped
+
+    @property
+    def _reads_embeddings(self) -> bool:
+        return any(table.get("archive") for table in self.settings["stream"].values())
 
     def _detector(self, label: str) -> Detector:
         if label not in self.labels:
@@ -196,22 +201,3 @@ class Pack:
                 raw[name][trials] = system.score(folder, block, genders, read)
         categories = categorise(plan, sides, self.settings["side_information"])
         return self._fusion.ratios(raw, categories, names), categories
-
-
-def as_recording(audio: Audio, track: int | None = None) -> Recording:
-    """`track` picks a channel, from 0."""
-    if isinstance(audio, Recording):
-        return audio
-    if isinstance(audio, tuple):
-        return Recording("samples", track=track, samples=(audio[1], np.asarray(audio[0])))
-    path = Path(audio).absolute()
-    return Recording("_".join(path.stem.split()), str(path), track=track)
-
-
-def _recordings(audio: Sequence[Audio]) -> list[Recording]:
-    """With distinct ids, even for files of one name in different folders."""
-    recordings: dict[str, Recording] = {}
-    for number, recording in enumerate(map(as_recording, audio)):
-        key = f"{recording.id}.{number}" if recording.id in recordings else recording.id
-        recordings[key] = replace(recording, id=key)
-    return list(recordings.values())
