@@ -5,9 +5,10 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import Combination, Combiner, Recipe, ScoredTrials, calibrate
+from voxcue.combination.combiner import Combiner, CombinerOptions, Regression, calibrate
 from voxcue.combination.logistic import Penalties
 from voxcue.combination.selection import best_systems, cllr, cross_fit
+from voxcue.combination.trials import ScoredTrials
 
 
 def trials(count=6000, far_shift=0.0):
@@ -27,7 +28,9 @@ def trials(count=6000, far_shift=0.0):
 
 def test_without_side_information_it_is_scikit_learns_regression():
     dev, systems = trials(), ["strong", "asr"]
-    ours = Combiner.train(Recipe(systems, penalties=Penalties(weights=0.01)), dev).weights[0]
+    ours = Regression.train(
+        CombinerOptions(systems, penalties=Penalties(weights=0.01)), dev
+    ).weights[0]
     theirs = LogisticRegression(C=100 / 6000, class_weight="balanced", tol=1e-10)
     theirs.fit(np.column_stack([dev.scores[s] for s in systems]), dev.is_target)
     np.testing.assert_allclose(ours, [*theirs.coef_[0], *theirs.intercept_], atol=1e-4)
@@ -42,44 +45,44 @@ def test_calibration_recovers_the_ratios_at_any_prior(prior):
 
 def test_side_information_undoes_a_channels_shift():
     dev, clean = trials(far_shift=-4), trials()
-    recipe = Recipe(["strong", "asr"], ["channel"], penalties=Penalties(1e-4, 1, 1e-5))
+    options = CombinerOptions(["strong", "asr"], ["channel"], penalties=Penalties(1e-4, 1, 1e-5))
     ideal = cllr(clean.scores["strong"] + clean.scores["asr"], clean.is_target)
-    blind = cllr(cross_fit(replace(recipe, side_information=()), dev), dev.is_target)
-    assert cllr(cross_fit(recipe, dev), dev.is_target) < min(ideal + 0.06, blind - 0.1)
+    blind = cllr(cross_fit(replace(options, side_information=()), dev), dev.is_target)
+    assert cllr(cross_fit(options, dev), dev.is_target) < min(ideal + 0.06, blind - 0.1)
 
 
 def test_the_perceptron_finds_the_same_balance_of_systems():
-    strong, asr, _ = Combiner.train(
-        Recipe(["strong", "asr"], method="perceptron"), trials()
+    strong, asr, _ = Regression.train(
+        CombinerOptions(["strong", "asr"], method="perceptron"), trials()
     ).weights[0]
     assert (strong, asr) == pytest.approx((1, 1), abs=0.15)
 
 
 def test_no_system_gets_a_negative_weight():
-    assert Combiner.train(Recipe(["strong", "noise"]), trials()).weights[0][1] == 0
+    assert Regression.train(CombinerOptions(["strong", "noise"]), trials()).weights[0][1] == 0
 
 
 def test_trials_without_a_family_get_a_combiner_without_it():
     dev = trials()
     dev.scores["asr"][::2] = dev.scores["strong"][::10] = np.nan
-    ratios = Combination.train(Recipe(["strong", "asr"], families=[["asr"]]), dev).apply(
+    ratios = Combiner.train(CombinerOptions(["strong", "asr"], families=[["asr"]]), dev).apply(
         dev.scores, dev.categories
     )
-    alone = Combiner.train(Recipe(["strong"]), dev).apply(dev.scores, dev.categories)
+    alone = Regression.train(CombinerOptions(["strong"]), dev).apply(dev.scores, dev.categories)
     np.testing.assert_allclose(ratios[2::10], alone[2::10])
     assert np.isnan(ratios[::10]).all()
     assert np.isfinite(ratios[1::2]).all()
 
 
 def test_a_cross_fitted_ratio_owes_nothing_to_its_speakers_labels():
-    dev, recipe = trials(), Recipe(["strong", "asr"], ["channel"])
+    dev, options = trials(), CombinerOptions(["strong", "asr"], ["channel"])
     own = (dev.speakers == 3).any(axis=1)
     flipped = replace(dev, is_target=dev.is_target ^ own)
-    np.testing.assert_allclose(cross_fit(recipe, flipped)[own], cross_fit(recipe, dev)[own])
+    np.testing.assert_allclose(cross_fit(options, flipped)[own], cross_fit(options, dev)[own])
 
 
 def test_the_best_systems_are_chosen_in_order():
-    assert best_systems(Recipe(["noise", "weak", "asr", "strong"]), trials(), 2) == [
+    assert best_systems(CombinerOptions(["noise", "weak", "asr", "strong"]), trials(), 2) == [
         "strong",
         "asr",
     ]

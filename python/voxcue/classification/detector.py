@@ -11,7 +11,7 @@ import numpy as np
 from voxcue.arrays import Array, Arrays, load_arrays, save_arrays
 from voxcue.audio.recording import Recording
 from voxcue.backends.base import Classifier
-from voxcue.classification.fusion import ClassFusion
+from voxcue.combination.multiclass import MulticlassCombiner
 from voxcue.engine.settings import instantiate
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Table
@@ -78,7 +78,7 @@ class Detector:
     classes: Sequence[str]
     systems: Sequence[LabelSystem]
     models: Sequence[Sequence[Arrays]]
-    fusion: ClassFusion
+    fusion: MulticlassCombiner
 
     @classmethod
     def train(
@@ -96,7 +96,7 @@ class Detector:
                     system.train(examples, kept), values, len(examples.class_names)
                 )
         models = [system.train(examples, rows) for system in systems]
-        return cls(examples.class_names, systems, models, ClassFusion(held_out, classes))
+        return cls(examples.class_names, systems, models, MulticlassCombiner(held_out, classes))
 
     @property
     def streams(self) -> list[str]:
@@ -110,7 +110,7 @@ class Detector:
 
     def of(self, places: list[int]) -> "Detector":
         """With only the systems at these places."""
-        fusion = ClassFusion(self.fusion.held_out[:, places], self.fusion.classes)
+        fusion = MulticlassCombiner(self.fusion.held_out[:, places], self.fusion.classes)
         systems, models = [self.systems[i] for i in places], [self.models[i] for i in places]
         return Detector(self.classes, systems, models, fusion)
 
@@ -150,6 +150,8 @@ class Detector:
                 [load_arrays(part) for part in sorted(folder.glob(f"system{index}/*"))]
                 for index in range(len(systems))
             ]
-            return cls(description["classes"], systems, models, ClassFusion(**load_arrays(folder)))
+            return cls(
+                description["classes"], systems, models, MulticlassCombiner(**load_arrays(folder))
+            )
         except (ValueError, KeyError, TypeError, EOFError) as error:
             raise VoxcueError(f"{folder} is damaged ({error!r}): copy or train it again") from None

@@ -43,3 +43,8 @@ class Categories:
         pairs = [name.split("=", 1) for name in names]
         rows = [[1, *(cell.get(kind) == value for kind, value in pairs)] for cell in self.cells]
         return np.array(rows, float)
+
+
+def is_foreign(cell: Mapping[str, str]) -> bool:
+    """Whether either side is not English, so that the ASR systems do not apply."""
+    return "other" in cell.get("language", "")

@@ -1,10 +1,7 @@
-"""From several systems' log-likelihood ratios to one, whichever of them a trial has.
-
-Scores come as a mapping from system to an array, with NaN where the system has nothing to go on.
-"""
+"""From several systems' log-likelihood ratios to one, whichever of them a trial has."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import asdict, dataclass, replace
 from functools import reduce
 from itertools import combinations
 from typing import Any
@@ -15,35 +12,15 @@ from voxcue.arrays import Array
 from voxcue.combination.categories import Categories
 from voxcue.combination.logistic import Penalties, train_logistic
 from voxcue.combination.perceptron import train_perceptron
+from voxcue.combination.trials import ScoredTrials, Scores
 from voxcue.errors import VoxcueError
-
-Scores = Mapping[str, Array]
 
 OFFSET = "offset"
 SMALLEST_SCALE = 1e-3
 
 
 @dataclass(frozen=True)
-class ScoredTrials:
-    """Labelled trials to learn from."""
-
-    scores: Scores
-    is_target: Array
-    categories: Categories
-    speakers: Array
-    """A row per trial: a number for the speaker of each side."""
-
-    def __getitem__(self, trials: Array) -> "ScoredTrials":
-        scores = {system: own[trials] for system, own in self.scores.items()}
-        return ScoredTrials(
-            scores, self.is_target[trials], self.categories[trials], self.speakers[trials]
-        )
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """How to combine."""
-
+class CombinerOptions:
     systems: Sequence[str]
     side_information: Sequence[str] = ()
     families: Sequence[Sequence[str]] = ()
@@ -54,32 +31,34 @@ class Recipe:
 
 
 @dataclass(frozen=True)
-class Combiner:
+class Regression:
+    """A weighted sum of scores."""
+
     systems: Sequence[str]
     categories: Sequence[str]
     weights: Sequence[Sequence[float]]
     """The systems' weights and the offset: globally, then what each category adds."""
 
     @classmethod
-    def train(cls, recipe: Recipe, dev: ScoredTrials) -> "Combiner":
-        inputs = _columns(dev.scores, recipe.systems, len(dev.is_target))
+    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> "Regression":
+        inputs = _columns(dev.scores, options.systems, len(dev))
         usable = np.flatnonzero(~np.isnan(inputs).all(axis=1))
         inputs, is_target = np.nan_to_num(inputs[usable]), dev.is_target[usable]
         if is_target.all() or not is_target.any():
-            return cls(recipe.systems, [], [[0.0] * (len(recipe.systems) + 1)])
-        mixing = np.eye(len(recipe.systems))
-        if recipe.method == "perceptron":
+            return cls(options.systems, [], [[0.0] * (len(options.systems) + 1)])
+        mixing = np.eye(len(options.systems))
+        if options.method == "perceptron":
             mixing = train_perceptron(inputs, is_target)[0][:, None]
-        elif recipe.method != "logistic":
-            raise VoxcueError(f"method '{recipe.method}': choose logistic or perceptron")
+        elif options.method != "logistic":
+            raise VoxcueError(f"method '{options.method}': choose logistic or perceptron")
         categories = dev.categories[usable]
-        names = categories.names(recipe.side_information)
+        names = categories.names(options.side_information)
         design = categories.design(names)
         found = train_logistic(
-            inputs @ mixing, is_target, design, categories.cell, recipe.penalties, recipe.prior
+            inputs @ mixing, is_target, design, categories.cell, options.penalties, options.prior
         )
         weights = np.column_stack([found[:, :-1] @ mixing.T, found[:, -1]])
-        return cls(recipe.systems, names, weights.tolist())
+        return cls(options.systems, names, weights.tolist())
 
     def shares(self, scores: Scores, categories: Categories) -> dict[str, Array]:
         """The terms that add up to the ratio. A missing system adds no evidence."""
@@ -96,54 +75,64 @@ class Combiner:
 
 
 @dataclass(frozen=True)
-class Combination:
-    """A combiner for all systems, and one for each choice of families that are absent."""
+class Combiner:
+    """A regression on all systems, and one for each choice of families that are absent."""
 
-    combiners: Sequence[Combiner]
-    families: Sequence[Sequence[str]]
+    options: CombinerOptions
+    regressions: Sequence[Regression]
 
     @classmethod
-    def train(cls, recipe: Recipe, dev: ScoredTrials) -> "Combination":
-        own = [[s for s in family if s in recipe.systems] for family in recipe.families]
-        families = [family for family in own if 0 < len(family) < len(recipe.systems)]
-        combiners = []
+    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> "Combiner":
+        own = [[s for s in family if s in options.systems] for family in options.families]
+        families = [family for family in own if 0 < len(family) < len(options.systems)]
+        regressions = []
         for count in range(len(families) + 1):
             for absent in combinations(families, count):
-                if kept := [s for s in recipe.systems if not any(s in f for f in absent)]:
-                    # A combiner learns only from trials that it could be given.
-                    usable = _suits(kept, families, dev.scores, len(dev.is_target))
-                    combiners.append(Combiner.train(replace(recipe, systems=kept), dev[usable]))
-        return cls(combiners, families)
+                if kept := [s for s in options.systems if not any(s in f for f in absent)]:
+                    # Each learns only from trials that it could be given.
+                    usable = dev[_suits(kept, families, dev.scores, len(dev))]
+                    regressions.append(Regression.train(replace(options, systems=kept), usable))
+        return cls(replace(options, families=families), regressions)
 
     @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Combination":
-        return cls([Combiner(**combiner) for combiner in plain["combiners"]], plain["families"])
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Combiner":
+        fields = dict(plain)
+        regressions = [Regression(**each) for each in fields.pop("combiners")]
+        fields["systems"] = regressions[0].systems
+        fields["penalties"] = Penalties(**fields.get("penalties", {}))
+        return cls(CombinerOptions(**fields), regressions)
+
+    def to_plain(self) -> dict[str, object]:
+        return {**asdict(self.options), "combiners": [asdict(each) for each in self.regressions]}
 
     @property
     def systems(self) -> Sequence[str]:
-        return self.combiners[0].systems
+        return self.options.systems
 
     @property
     def side_information(self) -> set[str]:
-        return {name.partition("=")[0] for each in self.combiners for name in each.categories}
+        """The kinds that it has weights for."""
+        return {name.partition("=")[0] for each in self.regressions for name in each.categories}
 
     def choices(self, scores: Scores, trials: int) -> Array:
-        """For each trial, the fullest combiner that suits it; -1 where no system has a score."""
+        """For each trial, the fullest regression that suits it; -1 where no system has a score."""
         chosen = np.full(trials, -1)
-        for index, combiner in reversed(list(enumerate(self.combiners))):
+        for index, regression in reversed(list(enumerate(self.regressions))):
             has_any = np.zeros(trials, bool)
-            for system in scores.keys() & combiner.systems:
+            for system in scores.keys() & regression.systems:
                 has_any |= ~np.isnan(scores[system])
-            chosen[has_any & _suits(combiner.systems, self.families, scores, trials)] = index
+            chosen[has_any & _suits(regression.systems, self.options.families, scores, trials)] = (
+                index
+            )
         return chosen
 
     def apply(self, scores: Scores, categories: Categories) -> Array:
         chosen = self.choices(scores, len(categories.cell))
         ratios = np.full(len(chosen), np.nan)
         for index in np.unique(chosen[chosen >= 0]):
-            trials, combiner = chosen == index, self.combiners[index]
-            own = {s: scores[s][trials] for s in combiner.systems if s in scores}
-            ratios[trials] = combiner.apply(own, categories[trials])
+            trials, regression = chosen == index, self.regressions[index]
+            own = {s: scores[s][trials] for s in regression.systems if s in scores}
+            ratios[trials] = regression.apply(own, categories[trials])
         return ratios
 
 
@@ -160,7 +149,7 @@ def calibrate(scores: Array, is_target: Array, prior: float = 0.5) -> tuple[floa
     dev = ScoredTrials(
         {"": (scores - centre) / spread}, is_target, Categories.none(count), np.zeros(count)
     )
-    weight, offset = Combiner.train(Recipe([""], prior=prior), dev).weights[0]
+    weight, offset = Regression.train(CombinerOptions([""], prior=prior), dev).weights[0]
     scale = max(weight, SMALLEST_SCALE) / spread
     return scale, offset - scale * centre
 

@@ -10,25 +10,26 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.combiner import Combination, Recipe, ScoredTrials
+from voxcue.combination.combiner import Combiner, CombinerOptions
 from voxcue.combination.logistic import Penalties
+from voxcue.combination.trials import ScoredTrials
 from voxcue.evaluation.metrics import measure
 
 FOLDS = 5
 
 
-def cross_fit(recipe: Recipe, dev: ScoredTrials) -> Array:
-    """Each trial's ratio from a combination that never saw either of its speakers."""
+def cross_fit(options: CombinerOptions, dev: ScoredTrials) -> Array:
+    """Each trial's ratio from a combiner that never saw either of its speakers."""
     folds = np.sort(dev.speakers % FOLDS, axis=1)
     ratios = np.full(len(folds), np.nan)
     for pair in combinations_with_replacement(range(FOLDS), 2):
         held_out = np.flatnonzero((folds == pair).all(axis=1))
         if len(held_out):
-            combination = Combination.train(
-                recipe, dev[np.flatnonzero(~np.isin(folds, pair).any(axis=1))]
+            combiner = Combiner.train(
+                options, dev[np.flatnonzero(~np.isin(folds, pair).any(axis=1))]
             )
             test = dev[held_out]
-            ratios[held_out] = combination.apply(test.scores, test.categories)
+            ratios[held_out] = combiner.apply(test.scores, test.categories)
     return ratios
 
 
@@ -37,27 +38,25 @@ def cllr(ratios: Array, is_target: Array) -> float:
 
 
 def with_best_shrinkage(
-    recipe: Recipe, dev: ScoredTrials, factors: Sequence[float]
-) -> tuple[Recipe, Array]:
-    """The recipe with its penalties times the best of `factors`, and its cross-fitted ratios."""
+    options: CombinerOptions, dev: ScoredTrials, factors: Sequence[float]
+) -> tuple[CombinerOptions, Array]:
+    """The options with its penalties times the best of `factors`, and its cross-fitted ratios."""
     tried = []
     for factor in factors:
-        penalties = Penalties(**{k: factor * v for k, v in vars(recipe.penalties).items()})
-        candidate = replace(recipe, penalties=penalties)
+        penalties = Penalties(**{k: factor * v for k, v in vars(options.penalties).items()})
+        candidate = replace(options, penalties=penalties)
         tried.append((candidate, cross_fit(candidate, dev)))
     return min(tried, key=lambda pair: cllr(pair[1], dev.is_target))
 
 
-def best_systems(recipe: Recipe, dev: ScoredTrials, count: int) -> list[str]:
+def best_systems(options: CombinerOptions, dev: ScoredTrials, count: int) -> list[str]:
     """Add, one at a time, the system that lowers the cost most."""
     chosen: list[str] = []
 
     def cost(system: str) -> float:
-        combination = Combination.train(
-            replace(recipe, systems=[*chosen, system], families=()), dev
-        )
-        return cllr(combination.apply(dev.scores, dev.categories), dev.is_target)
+        combiner = Combiner.train(replace(options, systems=[*chosen, system], families=()), dev)
+        return cllr(combiner.apply(dev.scores, dev.categories), dev.is_target)
 
-    for _ in range(min(count, len(recipe.systems))):
-        chosen.append(min((s for s in recipe.systems if s not in chosen), key=cost))
+    for _ in range(min(count, len(options.systems))):
+        chosen.append(min((s for s in options.systems if s not in chosen), key=cost))
     return chosen

@@ -6,9 +6,9 @@ from argparse import ArgumentParser, Namespace
 from dataclasses import asdict
 from pathlib import Path
 
+from voxcue.combination.fusion import DEFAULT
 from voxcue.commands.options import add_pack_arguments, mention, open_pack
 from voxcue.pack.inputs import as_recording
-from voxcue.verification.fusion import DEFAULT
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -6,7 +6,8 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import Combiner, Recipe, ScoredTrials, calibrate
+from voxcue.combination.combiner import CombinerOptions, Regression, calibrate
+from voxcue.combination.trials import ScoredTrials
 from voxcue.corpus.scores import read_scored_trials, read_scores, write_scores
 from voxcue.corpus.trials import read_key
 from voxcue.errors import VoxcueError
@@ -41,5 +42,5 @@ def run(args: Namespace) -> None:
         )
 
     dev = ScoredTrials(training, is_target, Categories.none(len(key)), np.zeros(len(key)))
-    combiner = Combiner.train(Recipe(list(training), method=args.method), dev)
+    combiner = Regression.train(CombinerOptions(list(training), method=args.method), dev)
     write_scores(args.out, trials, combiner.apply(scores, Categories.none(len(trials))))

@@ -12,15 +12,16 @@ from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.combination.categories import Categories
+from voxcue.combination.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.engine.pipeline import Pipeline
 from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.pack import layout
 from voxcue.pack.front_end import Features, FrontEnd, Spool
 from voxcue.pack.inputs import Audio, as_recording, as_recordings, refuse_namesakes
-from voxcue.verification.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.verification.plan import Plan
-from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Side, categorise, model_genders
+from voxcue.verification.scorer import score_trials
+from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Side, categorise
 from voxcue.verification.system import Reader, System
 
 Skipped = list[tuple[str, str, str]]
@@ -192,12 +193,7 @@ class Pack:
     def _ratios(
         self, names: Sequence[str], plan: Plan, sides: Mapping[str, Side], read: Reader
     ) -> tuple[dict[str, Array], Categories]:
-        systems = self._usable(names)
-        raw = {name: np.empty(len(plan), np.float32) for name in systems}
-        for trials, block in plan.blocks():
-            genders = model_genders(block, sides)
-            for name, system in systems.items():
-                folder = self.folder / layout.SYSTEMS / name
-                raw[name][trials] = system.score(folder, block, genders, read)
+        systems = {self.folder / layout.SYSTEMS / n: s for n, s in self._usable(names).items()}
+        raw = score_trials(systems, plan, sides, lambda blocks: (b.score(read) for b in blocks))
         categories = categorise(plan, sides, self.settings["side_information"])
         return self._fusion.ratios(raw, categories, names), categories

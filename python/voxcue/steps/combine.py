@@ -6,14 +6,16 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.combination.combiner import ScoredTrials
+from voxcue.arrays import load_arrays, save_arrays
+from voxcue.combination.fusion import FUSION_FILE, Fusion
+from voxcue.combination.trials import ScoredTrials
 from voxcue.corpus.scores import read_scores, write_scores
 from voxcue.corpus.trials import read_key
 from voxcue.engine import stamps
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.verification.analysis import Analysis
-from voxcue.verification.fusion_training import TrainedFusion, train_fusion
+from voxcue.verification.fusion_training import train_fusion
 from voxcue.verification.sides import categorise
 from voxcue.verification.training import (
     ANALYSIS,
@@ -46,7 +48,9 @@ def run(args: Namespace) -> None:
     made_from = {split.name: [split.inputs, _contents(raw[split.name])] for split in splits}
 
     def train(folder: Path) -> None:
-        train_fusion(settings, raw["dev"], workspace.jobs).save(folder)
+        fusion, on_dev = train_fusion(settings, raw["dev"], workspace.jobs)
+        fusion.save(folder / FUSION_FILE)
+        save_arrays(folder / "dev", on_dev)
 
     tables = [
         settings["combiner"],
@@ -54,10 +58,9 @@ def run(args: Namespace) -> None:
         [settings["system"][s] for s in systems],
     ]
     workspace.once(FUSION, [made_from["dev"], tables], train)
-    trained = TrainedFusion.load(FUSION)
-    fusion = trained.fusion
+    fusion = Fusion.load(FUSION / FUSION_FILE)
     scored = {
-        name: trained.on_dev(trials)
+        name: replace(trials, scores=load_arrays(FUSION / "dev"))
         if name == "dev"
         else replace(trials, scores=fusion.ratios(trials.scores, trials.categories, fusion.names))
         for name, trials in raw.items()
@@ -77,7 +80,7 @@ def run(args: Namespace) -> None:
 
     workspace.once(Path("scores"), [FUSION, made_from], write)
     keyed = {stem: own for stem, (_, own) in lists.items() if 0 < own.is_target.mean() < 1}
-    analysis = Analysis(trained, scored["dev"], keyed, workspace.jobs)
+    analysis = Analysis(fusion, scored["dev"], keyed, workspace.jobs)
     workspace.once(ANALYSIS, [FUSION, made_from], analysis.write)
 
 

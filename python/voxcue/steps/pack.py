@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from voxcue.classification.detector import Detector
+from voxcue.combination.fusion import FUSION_FILE
 from voxcue.engine.settings import Settings, fields_of
 from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
-from voxcue.verification.fusion import FUSION_FILE
 from voxcue.verification.sides import SPEECH
 from voxcue.verification.training import (
     FUSION,

@@ -7,23 +7,23 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import Combination, Recipe, ScoredTrials
+from voxcue.combination.categories import Categories, is_foreign
+from voxcue.combination.combiner import Combiner, CombinerOptions
+from voxcue.combination.fusion import DEFAULT, Fusion
 from voxcue.combination.selection import cllr, cross_fit
+from voxcue.combination.trials import ScoredTrials
 from voxcue.engine.jobs import Jobs
 from voxcue.evaluation.intervals import detection_difference, detection_intervals
 from voxcue.evaluation.results import Result, write_results
 from voxcue.files import write_tsv
-from voxcue.verification.fusion import DEFAULT
-from voxcue.verification.fusion_training import TrainedFusion
-from voxcue.verification.sides import KINDS, is_foreign
+from voxcue.verification.sides import KINDS
 
 TASK = "verification"
 
 
 @dataclass(frozen=True)
 class Analysis:
-    trained: TrainedFusion
+    fusion: Fusion
     dev: ScoredTrials
     lists: Mapping[str, ScoredTrials]
     """Every trial list that has a key."""
@@ -50,7 +50,7 @@ class Analysis:
         calls = [
             (stem, name, trials.scores[name], replace(trials, scores={}))
             for stem, trials in self.lists.items()
-            for name in self.trained.fusion.names
+            for name in self.fusion.names
         ]
         for results in self.jobs.map("measure", _measured, calls):
             yield from results
@@ -58,13 +58,14 @@ class Analysis:
     def _side_information(self) -> Iterator[tuple[object, ...]]:
         """Each named set with no side information, then with one more kind a row."""
         calls = []
-        for name, recipe in self.trained.recipes.items():
+        for name, combiner in self.fusion.combinations.items():
+            options = combiner.options
             varying = {
-                n.partition("=")[0] for n in self.dev.categories.names(recipe.side_information)
+                n.partition("=")[0] for n in self.dev.categories.names(options.side_information)
             }
-            kinds = [kind for kind in recipe.side_information if kind in varying]
+            kinds = [kind for kind in options.side_information if kind in varying]
             for count in range(len(kinds) + 1):
-                some = replace(recipe, side_information=kinds[:count])
+                some = replace(options, side_information=kinds[:count])
                 label = "+".join(kinds[:count]) or "none"
                 if label.endswith("language"):
                     calls.append(
@@ -76,20 +77,20 @@ class Analysis:
 
     def _worth(self) -> Iterator[tuple[object, ...]]:
         """The default combination's cross-fitted cost on dev, without each of its systems."""
-        recipe = replace(self.trained.recipes[DEFAULT], families=())
-        if len(recipe.systems) > 1:
-            fewer = [[s for s in recipe.systems if s != left] for left in (None, *recipe.systems)]
-            calls = [(replace(recipe, systems=systems), self.dev) for systems in fewer]
+        options = replace(self.fusion.combinations[DEFAULT].options, families=())
+        if len(options.systems) > 1:
+            fewer = [[s for s in options.systems if s != left] for left in (None, *options.systems)]
+            calls = [(replace(options, systems=systems), self.dev) for systems in fewer]
             with_all, *without = self.jobs.map("worth", _held_out_cost, calls)
-            weights = self.trained.fusion.combinations[DEFAULT].combiners[0].weights[0]
-            for system, weight, cost in zip(recipe.systems, weights, without, strict=False):
+            weights = self.fusion.combinations[DEFAULT].regressions[0].weights[0]
+            for system, weight, cost in zip(options.systems, weights, without, strict=False):
                 yield system, weight, cost, with_all
 
     def _gains(self) -> Iterator[Result]:
         """The default combination against its best system alone, with paired intervals."""
-        recipe = self.trained.recipes[DEFAULT]
-        best = min(recipe.systems, key=lambda s: cllr(self.dev.scores[s], self.dev.is_target))
-        alone = Combination.train(replace(recipe, systems=[best]), self.dev)
+        options = self.fusion.combinations[DEFAULT].options
+        best = min(options.systems, key=lambda s: cllr(self.dev.scores[s], self.dev.is_target))
+        alone = Combiner.train(replace(options, systems=[best]), self.dev)
         for stem, trials in self._eval_lists.items():
             baseline = np.nan_to_num(alone.apply(trials.scores, trials.categories))
             yield from _measured(stem, f"{best} with side information", baseline, trials)
@@ -107,7 +108,7 @@ def _measured(stem: str, system: str, ratios: Array, trials: ScoredTrials) -> li
 def _with_side_information(
     label: str,
     name: str,
-    recipe: Recipe,
+    options: CombinerOptions,
     dev: ScoredTrials,
     lists: Mapping[str, ScoredTrials],
     two_languages: bool,
@@ -119,15 +120,15 @@ def _with_side_information(
         ]
         return Categories(cells, trials.categories.cell)
 
-    combination = Combination.train(recipe, replace(dev, categories=categories(dev)))
+    combiner = Combiner.train(options, replace(dev, categories=categories(dev)))
     return [
         (label, *result)
         for stem, trials in lists.items()
         for result in _measured(
-            stem, name, combination.apply(trials.scores, categories(trials)), trials
+            stem, name, combiner.apply(trials.scores, categories(trials)), trials
         )
     ]
 
 
-def _held_out_cost(recipe: Recipe, dev: ScoredTrials) -> float:
-    return cllr(cross_fit(recipe, dev), dev.is_target)
+def _held_out_cost(options: CombinerOptions, dev: ScoredTrials) -> float:
+    return cllr(cross_fit(options, dev), dev.is_target)

@@ -115,8 +115,3 @@ def _pair(model: Mapping[str, Any], test: Mapping[str, Any], classes: int) -> di
         if trait in model and trait in test:
             category[trait] = "-".join(sorted([model[trait], test[trait]]))
     return category
-
-
-def is_foreign(cell: Mapping[str, str]) -> bool:
-    """Whether either side is not English, so that the ASR systems do not apply."""
-    return "other" in cell.get("language", "")

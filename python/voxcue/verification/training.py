@@ -18,7 +18,8 @@ from voxcue.engine.shards import read_part
 from voxcue.engine.workspace import Output, Workspace
 from voxcue.kaldi.archives import Table
 from voxcue.verification.plan import Plan
-from voxcue.verification.sides import SPEECH, TRAITS, Side, describe, model_genders
+from voxcue.verification.scorer import Block, score_trials
+from voxcue.verification.sides import SPEECH, TRAITS, Side, describe
 from voxcue.verification.system import System
 
 HOME = Path("exp/verification")
@@ -139,26 +140,19 @@ class TrialSet:
         return {key: Side(**side) for key, side in plain.items()}
 
     def raw_scores(self, names: Sequence[str]) -> dict[str, Array]:
-        """Each system's normalised scores for `plan`, from jobs that are split by model."""
-        sides, blocks = self.sides(["gender"]), list(self.plan.blocks())
-        genders = [model_genders(plan, sides) for _, plan in blocks]
-        outputs: dict[str, list[Output]] = {name: [] for name in names}
-        for name in names:
-            system = System.named(name, self.workspace.settings)
-            read = StoredStreams.of(self.workspace, list(system.streams.values()), [self.name])
-            for number, (_, plan) in enumerate(blocks):
-                folder = system_folder(name).with_name(f"{self.name}.{number}")
-                made_from = [repr(system), system_folder(name), read.folders, genders[number]]
-                make = partial(_score, system, plan, genders[number], read)
-                outputs[name].append(Output(folder, [made_from, self.inputs, plan.groups], make))
-        everything = [output for own in outputs.values() for output in own]
-        self.workspace.once_each(f"score_{self.name}", everything, accelerated=True)
+        """Each system's normalised scores for `plan`."""
+        systems = {system_folder(n): System.named(n, self.workspace.settings) for n in names}
+        return score_trials(systems, self.plan, self.sides(["gender"]), self._as_jobs)
 
-        scores = {name: np.empty(len(self.plan), np.float32) for name in names}
-        for name in names:
-            for (trials, _), output in zip(blocks, outputs[name], strict=True):
-                scores[name][trials] = np.load(output.folder / "scores.npy")
-        return scores
+    def _as_jobs(self, blocks: Sequence[Block]) -> Iterator[Array]:
+        outputs = []
+        for block in blocks:
+            system, folder = block.system, block.folder.with_name(f"{self.name}.{block.number}")
+            read = StoredStreams.of(self.workspace, list(system.streams.values()), [self.name])
+            made_from = [repr(system), block.folder, read.folders, block.genders, block.plan.groups]
+            outputs.append(Output(folder, [made_from, self.inputs], partial(_score, block, read)))
+        self.workspace.once_each(f"score_{self.name}", outputs, accelerated=True)
+        return (np.load(output.folder / "scores.npy") for output in outputs)
 
 
 def _describe(
@@ -176,7 +170,5 @@ def _describe(
     (folder / "sides.json").write_text(json.dumps(sides, indent=1), encoding="utf-8")
 
 
-def _score(
-    system: System, plan: Plan, genders: Sequence[str], read: StoredStreams, folder: Path
-) -> None:
-    np.save(folder / "scores.npy", system.score(system_folder(system.name), plan, genders, read))
+def _score(block: Block, read: StoredStreams, folder: Path) -> None:
+    np.save(folder / "scores.npy", block.score(read))

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from sklearn.linear_model import LogisticRegression
 
-from voxcue.classification.fusion import ClassFusion
+from voxcue.combination.multiclass import MulticlassCombiner
 
 
 def noisy_scores(classes, count, noises, seed=0):
@@ -16,7 +16,7 @@ def test_two_classes_get_the_log_odds_of_balanced_logistic_regression():
     scores = noisy_scores(classes, 2, [1, 2])
     margins = np.diff(scores)[..., 0]
     oracle = LogisticRegression(C=1e6, class_weight="balanced", tol=1e-8).fit(margins, classes)
-    found = ClassFusion(scores, classes).log_odds(scores)
+    found = MulticlassCombiner(scores, classes).log_odds(scores)
     np.testing.assert_allclose(found[:, 1], oracle.decision_function(margins), atol=0.01)
     np.testing.assert_allclose(found[:, 0], -found[:, 1])
 
@@ -28,7 +28,7 @@ def test_log_odds_are_the_true_ones_whichever_systems_are_present(missing):
     tests[:, missing] = np.nan
     likelihoods = np.exp(np.nansum(tests / noises[:, None] ** 2, axis=1))
     rest = (likelihoods.sum(axis=1, keepdims=True) - likelihoods) / 2
-    found = ClassFusion(noisy_scores(classes, 3, noises), classes).log_odds(tests)
+    found = MulticlassCombiner(noisy_scores(classes, 3, noises), classes).log_odds(tests)
     np.testing.assert_allclose(found, np.log(likelihoods / rest), atol=0.25)
 
 
@@ -37,11 +37,11 @@ def test_with_nothing_to_go_on_the_log_odds_are_zero():
     held_out = noisy_scores(classes, 2, [1, 1])
     held_out[:, 1] = np.nan
     tests = np.array([[[np.nan] * 2, [np.nan] * 2], [[np.nan] * 2, [0, 9]]])
-    assert not ClassFusion(held_out, classes).log_odds(tests).any()
+    assert not MulticlassCombiner(held_out, classes).log_odds(tests).any()
 
 
 def test_a_system_that_is_mostly_wrong_is_ignored_rather_than_turned_round():
     classes = np.arange(200) % 2
     scores = noisy_scores(classes, 2, [1, 1]) * [[1], [-1]]
-    both, first = (ClassFusion(s, classes).log_odds(s) for s in (scores, scores[:, :1]))
+    both, first = (MulticlassCombiner(s, classes).log_odds(s) for s in (scores, scores[:, :1]))
     np.testing.assert_allclose(both, first)

@@ -1,17 +1,17 @@
-"""The last step of verification: every system calibrated, then every named combination."""
+"""From scores to log-likelihood ratios: every system calibrated, then every named combination."""
 
 import json
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import Combination, Scores
+from voxcue.combination.categories import Categories, is_foreign
+from voxcue.combination.combiner import Combiner
+from voxcue.combination.trials import Scores
 from voxcue.files import write_text
-from voxcue.verification.sides import is_foreign
 
 DEFAULT = "fused"
 FUSION_FILE = "fusion.json"
@@ -24,17 +24,18 @@ class Fusion:
     english_only: Sequence[str]
     parts: Sequence[str]
     """Systems that only serve a combination."""
-    combinations: Mapping[str, Combination]
+    combinations: Mapping[str, Combiner]
     """Each after those that feed it."""
 
     @classmethod
     def load(cls, path: Path) -> "Fusion":
         plain = json.loads(path.read_text(encoding="utf-8"))
-        combinations = {k: Combination.from_plain(v) for k, v in plain["combinations"].items()}
+        combinations = {k: Combiner.from_plain(v) for k, v in plain["combinations"].items()}
         return cls(**{**plain, "combinations": combinations})
 
     def save(self, path: Path) -> None:
-        write_text(path, json.dumps(asdict(self)))
+        combinations = {name: each.to_plain() for name, each in self.combinations.items()}
+        write_text(path, json.dumps({**vars(self), "combinations": combinations}))
 
     @property
     def names(self) -> list[str]:
@@ -44,9 +45,9 @@ class Fusion:
     def needs(self, names: Iterable[str]) -> set[str]:
         """These systems or combinations, and all that feed them."""
         needed = set(names)
-        for name, combination in reversed(list(self.combinations.items())):
+        for name, combiner in reversed(list(self.combinations.items())):
             if name in needed:
-                needed.update(combination.systems)
+                needed.update(combiner.systems)
         return needed
 
     def calibrated(self, raw: Scores, categories: Categories) -> dict[str, Array]:
@@ -62,16 +63,16 @@ class Fusion:
     def ratios(self, raw: Scores, categories: Categories, names: Iterable[str]) -> dict[str, Array]:
         """Log-likelihood ratios of `names` and all that feed them; NaN for no evidence."""
         ratios, needed = self.calibrated(raw, categories), self.needs(names)
-        for name, combination in self.combinations.items():
+        for name, combiner in self.combinations.items():
             if name in needed:
-                ratios[name] = combination.apply(ratios, categories)
+                ratios[name] = combiner.apply(ratios, categories)
         return ratios
 
     def shares(self, name: str, ratios: Scores, categories: Categories) -> dict[str, float]:
         """The terms that add up to a combination's ratio, for a single trial."""
         if name not in self.combinations:
             return {name: float(np.nan_to_num(ratios[name][0]))}
-        combination = self.combinations[name]
-        (choice,) = combination.choices(ratios, 1)
-        terms = combination.combiners[choice].shares(ratios, categories) if choice >= 0 else {}
+        combiner = self.combinations[name]
+        (choice,) = combiner.choices(ratios, 1)
+        terms = combiner.regressions[choice].shares(ratios, categories) if choice >= 0 else {}
         return {system: float(term[0]) for system, term in terms.items()}
