@@ -1,24 +1,22 @@
 import re
 from collections import Counter
 from dataclasses import replace
-from pathlib import Path
 
 import numpy as np
-import pocketsphinx
 import pytest
 
 from voxcue.demo.takes import Speaker
 from voxcue.demo.voices import ACCENTS
 from voxcue.demo.wording import Wording, grammar
 from voxcue.text.espeak import synthesize
+from voxcue.text.lexicon import cmudict
 
 
 def test_the_english_words_are_in_cmudict():
-    dictionary = Path(pocketsphinx.get_model_path("en-us/cmudict-en-us.dict")).read_text()
     phrases = " ".join(phrase for choices in grammar("en").values() for phrase in choices)
     words = set(re.sub(r"\{\w+\}", "", phrases).split())
     assert len(words) > 250
-    assert words <= {line.split()[0] for line in dictionary.splitlines()}
+    assert set(map(str.upper, words)) <= cmudict().keys()
 
 
 def test_speakers_have_habits_of_wording():

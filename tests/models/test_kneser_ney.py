@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from voxcue.kaldi.programs import Kaldi
 from voxcue.models.kneser_ney import (
     arpa_text,
     log_probabilities,
@@ -50,17 +51,25 @@ def test_every_history_shares_out_all_probability_even_to_unseen_tokens(training
     assert found.sum() == pytest.approx(1)
 
 
-def test_pocketsphinx_reads_the_same_perplexities_from_the_arpa_file(tmp_path):
-    from pocketsphinx import Config, LogMath, NGramModel
-
+def test_kaldi_reads_the_same_perplexities_from_the_arpa_file(tmp_path):
     model, tests = train_trigrams(sentences(3, 30), SIZE), sentences(4, 10)
     (tmp_path / "lm.arpa").write_text(arpa_text(model, [f"w{i}" for i in range(SIZE)]))
-    logs = LogMath()
-    oracle = NGramModel(Config(), logs, str(tmp_path / "lm.arpa"))
+    kaldi = Kaldi(tmp_path)
+    kaldi.run("arpa2fst", "--disambig-symbol=#0", "--keep-symbols", "lm.arpa", "G.fst")
+    kaldi.run("fstprint", "G.fst", "G.txt")
+    rows = [line.split() for line in (tmp_path / "G.txt").read_text().splitlines()]
+    arcs = {(r[0], r[2]): (r[1], float([*r, 0][4])) for r in rows if len(r) > 2}
+    arcs |= {(r[0], "</s>"): (None, float([*r, 0][1])) for r in rows if len(r) <= 2}
 
     def perplexity(text):
-        newest_first = (text[max(end - 3, 0) : end][::-1] for end in range(2, len(text) + 1))
-        return np.exp(-np.mean([logs.log_to_ln(oracle.prob(words)) for words in newest_first]))
+        state, costs = rows[0][0], []
+        for word in text[1:]:
+            while (state, word) not in arcs:
+                state, cost = arcs[state, "#0"]
+                costs.append(cost)
+            state, cost = arcs[state, word]
+            costs.append(cost)
+        return np.exp(sum(costs) / len(text[1:]))
 
     expected = [perplexity(spelled(tokens)) for tokens in tests]
     np.testing.assert_allclose(perplexities([model], tests)[:, 0], expected, rtol=1e-3)

@@ -2,6 +2,7 @@
 
 # ruff: noqa: RUF001
 
+import gzip
 import re
 from collections.abc import Iterable
 from functools import cache
@@ -23,7 +24,7 @@ _SYMBOL = re.compile("|".join(sorted(_PHONE_OF, key=len, reverse=True)))
 
 def pronunciations(words: Iterable[str]) -> dict[str, list[tuple[str, ...]]]:
     """For upper-case words, in sorted order. One that cannot be spoken is left out."""
-    known, wanted = _cmudict(), sorted(set(words))
+    known, wanted = cmudict(), sorted(set(words))
     unknown = [word for word in wanted if word not in known]
     spoken = pronounce(" ".join(unknown), "en-us") if unknown else []
     guessed = dict(zip(unknown, map(_from_ipa, spoken), strict=True))
@@ -40,8 +41,8 @@ def _from_ipa(phones: list[str]) -> tuple[str, ...]:
 
 
 @cache
-def _cmudict() -> dict[str, list[str]]:
-    text = files("pocketsphinx").joinpath("model/en-us/cmudict-en-us.dict").read_text("utf-8")
+def cmudict() -> dict[str, list[str]]:
+    text = gzip.decompress(files("voxcue.text").joinpath("cmudict.dict.gz").read_bytes()).decode()
     entries: dict[str, list[str]] = {}
     for word, phones in re.findall(r"^([^ (]+)\S* (.+)$", text.upper(), re.MULTILINE):
         entries.setdefault(word, []).append(phones)
