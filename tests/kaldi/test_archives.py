@@ -36,6 +36,25 @@ def test_an_offset_finds_its_value(tmp_path):
     np.testing.assert_array_equal(read_value(f"{tmp_path}/a:b.ark:{offsets['b']}"), np.eye(3))
 
 
+@pytest.mark.parametrize(
+    "option", ["--compression-method=2", "--compression-method=3", "--compression-method=5"]
+)
+def test_compressed_matrices_are_read_as_kaldi_reads_them(option):
+    matrix = random.normal(size=(300, 5)).astype("f") * np.arange(5, dtype="f")
+    with kaldi_scratch() as kaldi:
+        ours = kaldi.filter("copy-feats", {"a": matrix, "b": matrix}, "--compress", option)["b"]
+        assert b"\0BCM" in (kaldi.folder / "out.ark").read_bytes()
+        kaldi.run("copy-feats", "ark:out.ark", "ark:plain")
+        np.testing.assert_allclose(ours, kaldi.read("plain")["b"], atol=1e-5, strict=True)
+
+
+def test_text_matrices_are_read():
+    matrix = random.normal(size=(4, 3)).astype("f")
+    with kaldi_scratch() as kaldi:
+        kaldi.run("copy-feats", kaldi.write("in", {"a": matrix, "b": matrix}), "ark,t:out")
+        np.testing.assert_allclose(kaldi.read("out")["b"], matrix, rtol=1e-5, strict=True)
+
+
 def test_a_cut_off_archive_is_refused(tmp_path):
     path = tmp_path / "cut.ark"
     write_table(path, {"a": np.eye(30)})

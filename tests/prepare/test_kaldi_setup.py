@@ -140,6 +140,13 @@ def test_speech_decisions_are_reused(setup, batch):
     assert not values["m1-a"].all()
 
 
+def test_speech_decisions_that_are_lost_are_not_replaced_in_silence(batch, tmp_path):
+    labels = {"vad": f"{tmp_path}/gone.ark:4"}
+    lost = replace(batch, recordings={"new": Recording("new", labels=labels)}, _tables={})
+    with pytest.raises(VoxcueError, match=r"vad\.scp: new: .*gone\.ark"):
+        dict(ReusedSpeechDetection("mfcc").extract(lost, None))
+
+
 def test_a_label_is_never_run(batch, tmp_path):
     labels = {"vad": f"/usr/bin/touch {tmp_path}/ran |"}
     tabled = replace(batch, recordings={"new": Recording("new", labels=labels)}, _tables={})

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 
 from voxcue.arrays import Array, device, load_arrays, save_arrays
-from voxcue.corpus.vectors import read_vectors
 from voxcue.errors import VoxcueError, examples
 from voxcue.extractor import Batch, External, Extracted, Extractor, Stream, TrainingData
 from voxcue.extras import require_extra
 from voxcue.kaldi.archives import Wave
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
+from voxcue.kaldi.vectors import read_vectors
 from voxcue.streams.windows import Window, speech_windows
 
 FBANK = {"num-mel-bins": 80, "dither": 0}

@@ -15,8 +15,9 @@ import numpy as np
 
 from voxcue.arrays import Array, save_arrays
 from voxcue.engine.pipeline import InputBatch
+from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, TrainingData
-from voxcue.kaldi.programs import kaldi_scratch
+from voxcue.kaldi.archives import read_value
 from voxcue.streams.cepstra import FRAMES_PER_SECOND, Cepstra, SpeechDetection
 
 log = logging.getLogger(__name__)
@@ -35,7 +36,7 @@ class ReusedCepstra(Cepstra):
 
     def train(self, data: TrainingData, folder: Path) -> None:
         batch = next(iter(data.batches()))
-        stored = dict(islice(_stored(batch, "feats", "copy-feats").items(), SAMPLE))
+        stored = dict(islice(_stored(batch, "feats", 2).items(), SAMPLE))
         computed = super().extract(_only(batch, stored), None) if stored else ()
         fits = bool(stored) and all(_agree(stored[key], cepstra) for key, cepstra in computed)
         if stored and not fits:
@@ -43,7 +44,7 @@ class ReusedCepstra(Cepstra):
         save_arrays(folder, {"fits": np.array([fits])})
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
-        stored = _stored(batch, "feats", "copy-feats") if model["fits"][0] else {}
+        stored = _stored(batch, "feats", 2) if model["fits"][0] else {}
         yield from stored.items()
         if rest := set(batch.recordings) - set(stored):
             yield from super().extract(_only(batch, rest), model)
@@ -57,7 +58,7 @@ class ReusedSpeechDetection(SpeechDetection):
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         rest = set(batch.recordings)
-        for key, is_speech in _stored(batch, "vad", "copy-vector").items():
+        for key, is_speech in _stored(batch, "vad", 1).items():
             frames = len(batch[self.cepstra][key])
             has_enough = is_speech.sum() >= self.least_seconds * FRAMES_PER_SECOND
             if has_enough and abs(len(is_speech) - frames) <= MOST_FRAMES_APART:
@@ -67,19 +68,24 @@ class ReusedSpeechDetection(SpeechDetection):
             yield from super().extract(_only(batch, rest), model)
 
 
-def _stored(batch: Batch, label: str, program: str) -> dict[str, Array]:
-    places = {
-        key: place
-        for key, recording in batch.recordings.items()
-        if not recording.effect
-        and re.fullmatch(r"/.+:\d+", place := recording.labels.get(label, ""))
-    }  # a label may come from a table, and so must never reach Kaldi as a command
-    if not places:
-        return {}
-    with kaldi_scratch() as kaldi:
-        kaldi.write("in.txt", places)
-        kaldi.run(program, "scp,p:in.txt", "ark:out.ark", may_find_nothing=True)
-        return kaldi.read("out.ark")
+def _stored(batch: Batch, label: str, axes: int) -> dict[str, Array]:
+    """Setups often outlive their archives. Lost cepstra can be made again, but not decisions."""
+    stored, faults = {}, []
+    for key, recording in batch.recordings.items():
+        place = recording.labels.get(label, "")
+        if not recording.effect and re.fullmatch(r"/.+:\d+", place):
+            try:
+                value = read_value(place)
+            except (OSError, VoxcueError) as error:
+                faults.append(f"{label}.scp: {key}: {error}")
+                continue
+            if getattr(value, "ndim", 0) == axes:
+                stored[key] = value.astype(np.float32)
+    if faults and label == "vad":
+        raise VoxcueError(f"{faults[0]}. Without vad.scp, voxcue finds the speech itself")
+    if faults:
+        log.warning("%s: not reused", faults[0])
+    return stored
 
 
 def _only(batch: Batch, keys: Container[str]) -> Batch:

@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from voxcue.corpus.vectors import read_vectors
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import write_table
 from voxcue.kaldi.programs import Kaldi
+from voxcue.kaldi.vectors import read_vectors
 
 VECTORS = {"a": np.array([1, -2.5, 3e-3], "f"), "é<b>": np.array([4, 5, 6], "f")}
 

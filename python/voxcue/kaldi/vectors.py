@@ -1,12 +1,11 @@
 """Vectors that other toolkits wrote, as a Kaldi ark or scp, binary or text.
 
-Such files come from anyone, so no entry is run as a command and only numbers are read.
+Such files come from anyone, so no entry is run as a command.
 """
 
-import codecs
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 import numpy as np
@@ -15,11 +14,8 @@ from voxcue.arrays import Array
 from voxcue.corpus.data_dirs import locate
 from voxcue.corpus.lines import numbered_fields
 from voxcue.errors import VoxcueError
-
-_KEY = re.compile(rb"\s*(\S+)[ \t]")
-_TEXT = re.compile(rb"\s*\[\s*([^]\n]+?)\s*\]")
-_BINARY = re.compile(rb"\0B([FD])(?:V |M \x04\x01\0\0\0)\x04(.{4})", re.DOTALL)
-"""A vector, or a matrix of one row, and its length."""
+from voxcue.kaldi.archives import decode, mapped, read_archive
+from voxcue.kaldi.values import Decoder, Wave
 
 
 def read_vectors(path: Path) -> dict[str, Array]:
@@ -42,17 +38,12 @@ def read_vectors(path: Path) -> dict[str, Array]:
 
 
 def _archive(path: Path) -> Iterator[tuple[str, Array]]:
-    content, position = path.read_bytes().removeprefix(codecs.BOM_UTF8), 0
-    while found := _KEY.match(content, position):
-        key = found[1].decode(errors="replace")
-        vector, position = _vector(content, found.end(), f"{path}: {key[:80]!r}")
-        yield key, vector
-    if content[position:].strip():
-        raise VoxcueError(f"{path} breaks off after byte {position}: write it again")
+    return ((key, _vector(value, f"{path}: {key[:80]!r}")) for key, value in read_archive(path))
 
 
 def _index(path: Path) -> Iterator[tuple[str, Array]]:
-    read = cache(lambda name: locate(name, path.resolve().parent).read_bytes())
+    # Each mapped archive holds a file open.
+    read = lru_cache(64)(lambda name: mapped(locate(name, path.resolve().parent)))
     for number, (key, *rest) in numbered_fields(path, 1):
         place = f"{path}:{number}: {key}"
         found = re.fullmatch(r"([^|\0]+?)(?::([0-9]{1,18}))?", "".join(rest))
@@ -62,18 +53,11 @@ def _index(path: Path) -> Iterator[tuple[str, Array]]:
             content = read(found[1])
         except OSError as error:
             raise VoxcueError(f"{place}: {error}: correct its path") from None
-        yield key, _vector(content, int(found[2] or 0), place)[0]
+        yield key, _vector(decode(Decoder(content, int(found[2] or 0)), place), place)
 
 
-def _vector(content: bytes, position: int, place: str) -> tuple[Array, int]:
-    """The vector that starts here, and where it ends."""
-    try:
-        if found := _TEXT.match(content, position):
-            return np.array(found[1].split(), np.float32), found.end()
-        if found := _BINARY.match(content, position):
-            kind = np.dtype("<f4" if found[1] == b"F" else "<f8")
-            vector = np.frombuffer(content, kind, int.from_bytes(found[2], "little"), found.end())
-            return vector.astype(np.float32), found.end() + vector.nbytes
-    except ValueError as error:
-        raise VoxcueError(f"{place} is damaged or cut off ({error}): write it again") from None
-    raise VoxcueError(f"{place} is no Kaldi vector: give one per recording, in an ark or a .scp")
+def _vector(value: Array | Wave, place: str) -> Array:
+    """A matrix of one row will do."""
+    if isinstance(value, Wave) or value.dtype.kind != "f" or not 0 < value.shape[-1] == value.size:
+        raise VoxcueError(f"{place} is no Kaldi vector: give one per recording")
+    return value.ravel().astype(np.float32, copy=False)
