@@ -1,60 +1,43 @@
-"""Score files: `enrol test score`, joined to trials by id and never by line."""
+"""Score files, joined to trials by id and never by line."""
 
+from collections.abc import Iterator
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pyarrow as pa
+from pyarrow import compute
 
 from voxcue.arrays import Array
-from voxcue.corpus.columns import Column, line_of, read_columns, refuse_gaps
+from voxcue.corpus.columns import Column, Listing, Words, read_listing
+from voxcue.corpus.headings import is_number
+from voxcue.corpus.join import Join
+from voxcue.corpus.roles import LABELS, TARGET, Ids, id_columns, likely_score, named_ids, numeric
 from voxcue.corpus.trials import Trials
 from voxcue.errors import VoxcueError, examples
 from voxcue.files import whole_file
 
 LINES_AT_ONCE = 1 << 18
+HEADER = "enrol test score"
 
 
 def read_scores(path: Path, trials: Trials) -> Array:
-    """A score per trial. Further columns, and scores of other trials, are ignored."""
-    scored, scores = read_scored_trials(path)
-    enrol = _positions(scored.enrol_ids, trials.enrol_ids)[scored.enrol]
-    test = _positions(scored.test_ids, trials.test_ids)[scored.test]
-    if np.array_equal(enrol, trials.enrol) and np.array_equal(test, trials.test):
-        return scores
-    width = np.int64(len(trials.test_ids))
-    offered = np.where((enrol < 0) | (test < 0), -1, enrol * width + test)
-    order = np.argsort(offered)
-    offered, scores = offered[order], scores[order]
-    clashes = (offered[1:] == offered[:-1]) & (offered[1:] >= 0) & (scores[1:] != scores[:-1])
-    if clashes.any():
-        trial = scored.name(order[np.argmax(clashes)])
+    """A score per trial. Scores of other trials are ignored."""
+    listing = read_listing(path, has_scores=True)
+    ids, join = _joined(listing, trials)
+    scores = _scores(listing, ids, join.rows, trials.is_target)
+    first, again = join.repeats
+    if len(clashes := first[scores[first] != scores[again]]):
+        trial = Trials.listed(listing, ids).name(clashes[0])
         raise VoxcueError(f"{path} gives the trial '{trial}' two different scores: remove one")
-    wanted = trials.enrol * width + trials.test
-    rows = _search(offered, wanted)
-    if len(missing := np.flatnonzero(offered[rows] != wanted)):
-        raise VoxcueError(
-            f"{path} lacks {len(missing)} of the {len(trials)} trials "
-            f"({examples([trials.name(trial) for trial in missing[:4]])}): score every trial"
-        )
-    return scores[rows]
+    return scores[join.rows]
 
 
 def read_scored_trials(path: Path) -> tuple[Trials, Array]:
-    """A score file's own trials and scores. It may have a header, or the score first."""
-    columns = read_columns(path)
-    refuse_gaps(path, columns[2], "has no score: give `enrol test score`, space-separated")
-    first, _, third = (column[0].as_py() for column in columns)
-    header = int(third.isidentifier() and not any(map(_is_number, (first, third))))
-    if header == len(columns[0]):
-        raise VoxcueError(f"{path} has only a header: give `enrol test score` for each trial")
-    enrol, test, texts = (column[header:] for column in columns)
-    if _is_number(first) and not _is_number(third):
-        texts, enrol, test = enrol, test, texts
-    scores = _numbers(texts)
-    if not np.isfinite(scores).all():
-        place = line_of(path, header + int(np.argmin(np.isfinite(scores))))
-        raise VoxcueError(f"{place} has no finite score: give a number such as -1.5")
-    return Trials.of(enrol, test), scores
+    """A score file's own trials and scores, where there is no key to find its columns by."""
+    listing = read_listing(path, has_scores=True)
+    ids = id_columns(listing, taken=[likely_score(listing)])
+    return Trials.listed(listing, ids), _scores(listing, ids, slice(None), None)
 
 
 def write_scores(path: Path, trials: Trials, scores: Array) -> None:
@@ -69,30 +52,86 @@ def write_scores(path: Path, trials: Trials, scores: Array) -> None:
             file.write("".join([f"{model} {key} {score:.7g}\n" for model, key, score in lines]))
 
 
-def _is_number(text: str) -> bool:
-    try:
-        float(text)
-    except ValueError:
-        return False
-    return True
+def _joined(listing: Listing, trials: Trials) -> tuple[Ids, Join]:
+    """The one reading of the columns that scores every trial."""
+    complete: list[tuple[Ids, Join]] = []
+    for ids in _possible_ids(listing, trials):
+        # Tests come before their enrolments only where nothing else fits.
+        if not complete or ids.enrol < ids.test:
+            join = Join(Trials.listed(listing, ids), trials)
+            complete += [] if len(join.missing) else [(ids, join)]
+    if len(complete) > 1:
+        one, other = (f"{ids.enrol + 1} and {ids.test + 1}" for ids, _ in complete[:2])
+        raise VoxcueError(
+            f"{listing.line(0)} can be read in two ways: the key's ids are in columns {one}, "
+            f"and in {other}. Name the columns in a header, as in `{HEADER}`"
+        )
+    if complete:
+        return complete[0]
+    ids = id_columns(listing, taken=[likely_score(listing)])
+    join = Join(Trials.listed(listing, ids), trials)
+    if len(join.missing):
+        raise VoxcueError(
+            f"{listing.path} lacks {len(join.missing)} of the {len(trials)} trials "
+            f"({examples([trials.name(trial) for trial in join.missing[:4]])}): score every trial"
+        )
+    return ids, join
 
 
-def _numbers(texts: Column) -> Array:
+def _possible_ids(listing: Listing, trials: Trials) -> list[Ids]:
+    """Without a header, each pair of columns that has the first trial's ids, enrolments first."""
+
+    def having(name: str) -> Iterator[int]:
+        stem = name.removesuffix("_A").removesuffix("_B")
+        for place in listing.filled:
+            column = listing.columns[place]
+            if not (listing.has_fractions(place) or column.null_count):
+                found = (compute.starts_with(part.dictionary, stem) for part in column.chunks)
+                yield from [place] if any(each.true_count for each in found) else []
+
+    if named_ids(listing):
+        return []
+    pairs = product(
+        having(trials.enrol_ids[trials.enrol[0]]), having(trials.test_ids[trials.test[0]])
+    )
+    ordered = sorted(pairs, key=lambda pair: pair[0] > pair[1])
+    return [Ids.with_side(listing, enrol, test) for enrol, test in ordered if enrol != test]
+
+
+def _scores(listing: Listing, ids: Ids, rows: Array | slice, is_target: Array | None) -> Array:
+    """The column named so, or else the only one with numbers that are not labels."""
+    others = [column for column in listing.filled if column not in ids.columns]
+
+    def is_label(column: int) -> bool:
+        if column in listing.named("label"):
+            return True
+        if not listing.holds_only(column, LABELS):
+            return False
+        said = Words.of(listing.columns[column]).among(TARGET)[rows]
+        return 0 < said.mean() < 1 if is_target is None else np.array_equal(said, is_target)
+
+    columns = listing.named("score") or others
+    if len(columns) > 1:
+        unlabelled = [column for column in columns if not is_label(column)]
+        columns = numeric(listing, unlabelled) or unlabelled[-1:] or numeric(listing, columns)[-1:]
+    if len(columns) > 1:
+        raise listing.ambiguous(columns, "score", "enrol test other score")
+    if not columns:
+        raise VoxcueError(f"{listing.line(0)} has no score: give `{HEADER}`")
+    listing.refuse_gaps(columns[0], f"has no score: give `{HEADER}`")
+    scores = _numbers(listing.columns[columns[0]], listing.heading.delimiter != " ")
+    if not np.isfinite(scores).all():
+        place = listing.line(int(np.argmin(np.isfinite(scores))))
+        raise VoxcueError(f"{place} has no finite score: give a number such as -1.5")
+    return scores
+
+
+def _numbers(texts: Column, has_decimal_commas: bool) -> Array:
     """NaN where a text is no number."""
     try:
         return np.concatenate([np.from_dlpack(part.cast(pa.float64())) for part in texts.chunks])
     except pa.ArrowInvalid:
-        return np.array([float(text) if _is_number(text) else np.nan for text in texts.to_pylist()])
-
-
-def _positions(names: Array, among: Array) -> Array:
-    index = {name: position for position, name in enumerate(among)}
-    return np.array([index.get(name, -1) for name in names], dtype=np.int32)
-
-
-def _search(ordered: Array, wanted: Array) -> Array:
-    """Sorting first makes millions of look-ups many times quicker."""
-    order = np.argsort(wanted)
-    rows = np.empty_like(order)
-    rows[order] = np.searchsorted(ordered[:-1], wanted[order])
-    return rows
+        words = texts.to_pylist()
+    if has_decimal_commas and not any("." in word for word in words):
+        words = [word.replace(",", ".") for word in words]
+    return np.array([float(w) if is_number(w) and "," not in w else np.nan for w in words])

@@ -1,8 +1,9 @@
-"""Trial lists: `enrol test`, then `target` or `nontarget` in a key, or with 1 or 0 first."""
+"""Trial lists and keys, and the recordings that their enrolled ids stand for."""
 
+import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,12 +11,12 @@ import pyarrow as pa
 
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
-from voxcue.corpus.columns import Column, distinct, line_of, read_columns, refuse_gaps
+from voxcue.corpus.columns import Column, Listing, Words, read_listing
 from voxcue.corpus.lines import numbered_fields
+from voxcue.corpus.roles import LABELS, SPOOF, TARGET, Ids, id_columns, label_column, with_sides
 from voxcue.errors import VoxcueError, examples
 
-TARGET = {"target", "tgt", "1", "true"}
-NONTARGET = {"nontarget", "non-target", "imp", "impostor", "imposter", "0", "false"}
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -27,16 +28,31 @@ class Trials:
     """For each trial, an index into `enrol_ids`; `test` likewise."""
     test: Array
     is_target: Array | None = None
+    side: str = ""
+    """The side that a list gives all its tests. Where sides vary, ids end in `_A` or `_B`."""
+    conditions: Mapping[str, Column] = field(default_factory=dict, repr=False)
+    """The list's other columns, by name or number."""
 
     @classmethod
-    def of(cls, enrol: Column, test: Column, is_target: Array | None = None) -> "Trials":
-        (enrol_ids, enrol_rows), (test_ids, test_rows) = distinct(enrol), distinct(test)
-        return cls(enrol_ids, test_ids, enrol_rows, test_rows, is_target)
+    def of(cls, enrol: Words, test: Words, is_target: Array | None = None) -> "Trials":
+        return cls(enrol.words, test.words, enrol.rows, test.rows, is_target)
 
     @classmethod
     def from_rows(cls, rows: Iterable[tuple[str, str, bool]]) -> "Trials":
-        enrol, test, is_target = zip(*rows, strict=True)
-        return cls.of(pa.chunked_array([enrol]), pa.chunked_array([test]), np.array(is_target))
+        *ids, is_target = zip(*rows, strict=True)
+        enrol, test = (Words.of(pa.chunked_array([own])) for own in ids)
+        return cls.of(enrol, test, np.array(is_target))
+
+    @classmethod
+    def listed(cls, listing: Listing, ids: Ids) -> "Trials":
+        for column in ids.columns:
+            listing.refuse_gaps(column, "is no trial: give an enrolled id and a test id")
+        enrol, test, *sides = (Words.of(listing.columns[column]) for column in ids.columns)
+        if spaced := [name for name in (*enrol.words, *test.words) if " " in name]:
+            raise VoxcueError(f"{listing.path}: ids hold spaces ({examples(spaced)}): remove them")
+        if sides and len(sides[0].words) > 1:
+            return cls.of(enrol, with_sides(test, sides[0]))
+        return replace(cls.of(enrol, test), side=sides[0].words[0].upper() if sides else "")
 
     def __len__(self) -> int:
         return len(self.enrol)
@@ -44,26 +60,50 @@ class Trials:
     def name(self, trial: int) -> str:
         return f"{self.enrol_ids[self.enrol[trial]]} {self.test_ids[self.test[trial]]}"
 
+    def only(self, chosen: Array) -> "Trials":
+        """The trials where `chosen` is true."""
+        enrol, test = Words(self.enrol_ids, self.enrol), Words(self.test_ids, self.test)
+        is_target = None if self.is_target is None else self.is_target[chosen]
+        conditions = {name: column.filter(chosen) for name, column in self.conditions.items()}
+        some = Trials.of(enrol.only(chosen), test.only(chosen), is_target)
+        return replace(some, side=self.side, conditions=conditions)
 
-def read_trials(path: Path) -> Trials:
-    """Columns after the third are ignored."""
-    first, second, third = read_columns(path)
-    refuse_gaps(path, second, "is no trial: give an enrolled id and a test id, space-separated")
-    if third.null_count == len(third):
-        return Trials.of(first, second)
-    refuse_gaps(path, third, "has no label: label every trial or none")
-    if _is_label(first[0].as_py()) and not all(map(_is_label, third.unique().to_pylist())):
-        return Trials.of(second, third, _targets(path, first))
-    return Trials.of(first, second, _targets(path, third))
+
+def read_trials(path: Path, with_spoofs: bool = True) -> Trials:
+    """Spoofed trials can be scored, but are neither targets nor nontargets of a key."""
+    listing = read_listing(path)
+    label = label_column(listing)
+    ids = id_columns(listing, taken=[] if label is None else [label])
+    others = [column for column in listing.filled if column not in (label, *ids.columns)]
+    conditions = {listing.name(column): listing.columns[column] for column in others}
+    trials = replace(Trials.listed(listing, ids), conditions=conditions)
+    if label is None:
+        return trials
+    listing.refuse_gaps(label, "has no label: label every trial or none")
+    labels = Words.of(listing.columns[label])
+    if not (is_known := labels.among(LABELS)).all():
+        raise VoxcueError(
+            f"{listing.line(int(np.argmin(is_known)))} has an unknown label in column "
+            f"{listing.name(label)}: give target or nontarget, or a header like `enrol test label`"
+        )
+    trials = replace(trials, is_target=labels.among(TARGET))
+    _refuse_contradictions(path, trials)
+    if not with_spoofs and (is_spoof := labels.among({SPOOF})).any():
+        log.warning("%s: %d spoofed trials are left out", path, is_spoof.sum())
+        return trials.only(~is_spoof)
+    return trials
 
 
 def read_key(path: Path) -> tuple[Trials, Array]:
     """Trials that errors can be measured on, and which of them are targets."""
-    trials = read_trials(path)
+    trials = read_trials(path, with_spoofs=False)
     if trials.is_target is None:
-        raise VoxcueError(f"{path} has no labels: end each line with target or nontarget")
+        raise VoxcueError(
+            f"{path} has no labels: give each trial target or nontarget, "
+            "in a column named `label` if there is a header"
+        )
     if trials.is_target.all() or not trials.is_target.any():
-        lacking = "nontarget" if trials.is_target.all() else "target"
+        lacking = "nontarget" if trials.is_target.any() else "target"
         raise VoxcueError(f"{path} has no {lacking} trials: errors are measured on both kinds")
     return trials, trials.is_target
 
@@ -102,14 +142,18 @@ def resolve_enrolments(
     return groups
 
 
-def _is_label(word: str) -> bool:
-    return word.lower() in TARGET or word.lower() in NONTARGET
-
-
-def _targets(path: Path, labels: Column) -> Array:
-    words, rows = distinct(labels)
-    is_label = np.array([_is_label(word) for word in words])
-    if not is_label.all():
-        place = line_of(path, int(np.argmin(is_label[rows])))
-        raise VoxcueError(f"{place} has an unknown label: give target or nontarget")
-    return np.array([word.lower() in TARGET for word in words])[rows]
+def _refuse_contradictions(path: Path, trials: Trials) -> None:
+    """Numbered so that a trial's two labels differ in the last bit alone, and sort together."""
+    width = len(trials.test_ids)
+    numbers = trials.enrol.astype(np.min_scalar_type(-2 * len(trials.enrol_ids) * width - 1))
+    numbers *= width
+    numbers += trials.test
+    numbers *= 2
+    numbers += trials.is_target
+    numbers.sort()
+    if len(both := numbers[1:][numbers[1:] ^ numbers[:-1] == 1] // 2):
+        names = [f"{trials.enrol_ids[n // width]} {trials.test_ids[n % width]}" for n in both[:4]]
+        raise VoxcueError(
+            f"{path} calls {len(both)} trials both target and nontarget ({examples(names)}): "
+            "keep one label for each"
+        )

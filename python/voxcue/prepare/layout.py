@@ -50,7 +50,7 @@ def read_lists(folder: Path) -> dict[str, TrialList]:
 
 def read_split_trials(path: Path, name: str) -> Trials:
     """Dev trials train the combination, so they need labels."""
-    return read_key(path)[0] if name.startswith("dev") else read_trials(path)
+    return read_key(path)[0] if name.startswith("dev") else read_trials(path, with_spoofs=False)
 
 
 def write_corpus(corpus: Corpus, data: Path) -> None:

@@ -1,7 +1,8 @@
 """Trials with their enrolments resolved to recordings."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from itertools import chain
 
 import numpy as np
 
@@ -19,22 +20,39 @@ class Plan:
     enrol: Array
     """For each trial, an index into `groups`; `test` likewise into `test_ids`."""
     test: Array
+    left_out: Mapping[int, str] = field(default_factory=dict)
+    """By index into `groups`, the recording that a model lacks because it is the test."""
 
     @classmethod
     def of(cls, trials: Trials, groups: Sequence[Sequence[str]]) -> "Plan":
-        models = [tuple(sorted(group)) for group in groups]
-        return cls(models, list(trials.test_ids), trials.enrol, trials.test)
+        """A test is left out of its own enrolment, which may leave none."""
+        models, test_ids = [tuple(sorted(group)) for group in groups], list(trials.test_ids)
+        own = _tests_of_own_model(trials, models)
+        if not len(own):
+            return cls(models, test_ids, trials.enrol, trials.test)
+        # A model, and then each of its variants, so that a block holds few speakers' recordings.
+        width = len(test_ids) + 1
+        variants = trials.enrol * np.int64(width)
+        variants[own] += trials.test[own] + 1
+        variants, enrol = np.unique(variants, return_inverse=True)
+        whole, tests = np.divmod(variants, width)
+        left_out = {n: test_ids[test - 1] for n, test in enumerate(tests.tolist()) if test}
+        kept = [_without(models[model], left_out.get(n)) for n, model in enumerate(whole)]
+        return cls(kept, test_ids, enrol.astype(np.int32), trials.test, left_out)
 
     @classmethod
     def joined(cls, plans: Sequence["Plan"]) -> "Plan":
         """One after another, with each model once however many lists have it."""
-        groups = {g: i for i, g in enumerate(sorted({g for plan in plans for g in plan.groups}))}
+        own = [[(g, p.left_out.get(n, "")) for n, g in enumerate(p.groups)] for p in plans]
+        models = {model: n for n, model in enumerate(sorted(set(chain(*own))))}
         tests = {t: i for i, t in enumerate(sorted({t for plan in plans for t in plan.test_ids}))}
+        places = [np.array([models[model] for model in each]) for each in own]
         return cls(
-            list(groups),
+            [group for group, _ in models],
             list(tests),
-            np.concatenate([np.array([groups[g] for g in p.groups])[p.enrol] for p in plans]),
+            np.concatenate([each[p.enrol] for each, p in zip(places, plans, strict=True)]),
             np.concatenate([np.array([tests[t] for t in p.test_ids])[p.test] for p in plans]),
+            {n: key for (_, key), n in models.items() if key},
         )
 
     def __len__(self) -> int:
@@ -52,3 +70,26 @@ class Plan:
             used, test = np.unique(self.test[trials], return_inverse=True)
             test_ids = [self.test_ids[index] for index in used]
             yield trials, Plan(self.groups[first:last], test_ids, self.enrol[trials] - first, test)
+
+    def whole_groups(self) -> Iterator[tuple[str, ...]]:
+        """Each model's recordings as they were listed."""
+        for n, group in enumerate(self.groups):
+            yield (*group, self.left_out[n]) if n in self.left_out else group
+
+
+def _tests_of_own_model(trials: Trials, models: Sequence[tuple[str, ...]]) -> Array:
+    """The trials whose test is enrolled too. One that names a recording twice is meant so."""
+    width, places = len(trials.test_ids), {key: n for n, key in enumerate(trials.test_ids)}
+    enrolled = [
+        n * width + places[key]
+        for n, (name, group) in enumerate(zip(trials.enrol_ids, models, strict=True))
+        for key in group
+        if key in places and group != (name,)
+    ]
+    if not enrolled:
+        return np.zeros(0, int)
+    return np.flatnonzero(np.isin(trials.enrol * np.int64(width) + trials.test, enrolled))
+
+
+def _without(group: tuple[str, ...], key: str | None) -> tuple[str, ...]:
+    return group if key is None else tuple(other for other in group if other != key)

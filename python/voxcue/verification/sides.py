@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -94,7 +94,13 @@ def categorise(plan: Plan, sides: Mapping[str, Side], options: Mapping[str, Any]
         numbers = {key: number for number, key in enumerate(sorted(set(keys), key=str))}
         return [dict(key) for key in numbers], np.array([numbers[key] for key in keys])
 
-    models, model_kind = kinds(model_sides(plan, sides), [len(group) for group in plan.groups])
+    # Only targets are ever left out of an enrolment, so its size must not show that.
+    whole = list(plan.whole_groups())
+    enrolled = [
+        replace(side, seconds=sum(sides[key].seconds for key in group))
+        for side, group in zip(model_sides(plan, sides), whole, strict=True)
+    ]
+    models, model_kind = kinds(enrolled, [len(group) for group in whole])
     tests, test_kind = kinds([sides[key] for key in plan.test_ids], [1] * len(plan.test_ids))
     pairs = [_pair(m, t, options["language_classes"]) for m in models for t in tests]
     numbers = {key: n for n, key in enumerate(sorted({tuple(pair.items()) for pair in pairs}))}

@@ -119,9 +119,10 @@ class TrialSet:
     def speakers(self) -> Array:
         """A row per trial: a number for each side's speaker."""
         speaker = {r.id: r.speaker for r in self.workspace.recordings(self.name)}
-        names = [speaker[key] for key in (*(g[0] for g in self.plan.groups), *self.plan.test_ids)]
+        firsts = [group[0] for group in self.plan.whole_groups()]
+        names = [speaker[key] for key in (*firsts, *self.plan.test_ids)]
         numbers = np.unique(names, return_inverse=True)[1].astype(np.int32)
-        models, tests = np.split(numbers, [len(self.plan.groups)])
+        models, tests = np.split(numbers, [len(firsts)])
         return np.column_stack([models[self.plan.enrol], tests[self.plan.test]])
 
     def sides(self, traits: Sequence[str] = TRAITS) -> dict[str, Side]:
