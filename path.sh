@@ -7,7 +7,7 @@
 #   KALDI_ROOT      a Kaldi of your own; one that is on PATH is used too
 
 VOXCUE_ROOT=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
-VOXCUE_CACHE=${VOXCUE_CACHE:-${XDG_CACHE_HOME:-$HOME/.cache}/voxcue}
+VOXCUE_CACHE=${VOXCUE_CACHE:-${XDG_CACHE_HOME:-~/.cache}/voxcue}
 [[ $VOXCUE_CACHE == /* ]] || VOXCUE_CACHE=$PWD/$VOXCUE_CACHE
 export VOXCUE_ROOT VOXCUE_CACHE
 

@@ -3,8 +3,8 @@ import shutil
 import subprocess
 
 from voxcue import Pack
-from voxcue.engine.root import recipe_root
 from voxcue.evaluation.results import read_results
+from voxcue.root import recipe_root
 
 
 def test_the_manuals_new_system_needs_only_its_two_files(tmp_path):

@@ -8,9 +8,9 @@ import numpy as np
 import pytest
 
 from voxcue.cli import main
-from voxcue.engine.root import recipe_root
 from voxcue.evaluation.results import read_results
 from voxcue.kaldi.archives import read_lines
+from voxcue.root import recipe_root
 
 SYSTEMS = """
 gmm poly_mfcc poly_plp sv_mfcc sv_plp mllr_loop prosody_sv prosody_weights gmm_constrained mllr_asr

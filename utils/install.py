@@ -115,6 +115,7 @@ def install_packages(python: Path, wanted: dict[str, str]) -> None:
 
 
 def has_own_kaldi() -> bool:
+    """path.sh has put every Kaldi that it knows of on PATH."""
     program = shutil.which("compute-mfcc-feats")
     found = Path(program).parent.resolve() if program else None
     own_root = os.environ.get("KALDI_ROOT")

@@ -15,10 +15,10 @@ from voxcue.corpus.intake import write_data
 from voxcue.engine.configuration import resolve
 from voxcue.engine.derived import derive
 from voxcue.engine.jobs import Jobs
-from voxcue.engine.root import recipe_root
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.evaluation.results import read_results
+from voxcue.root import recipe_root
 
 TASK = '[task.register]\nsets = ["voices"]\nsystems = ["long_term"]\nfolds = 3\n'
 

@@ -4,7 +4,7 @@ import sys
 import pytest
 
 from voxcue.cli import main
-from voxcue.engine.root import recipe_root
+from voxcue.root import recipe_root
 
 
 @pytest.mark.parametrize("words", [[], ["--help"], ["--systems", "a b", "--nj", "2", "-h"]])

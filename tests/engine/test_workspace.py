@@ -11,9 +11,9 @@ from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import write_data
 from voxcue.engine.configuration import resolve
 from voxcue.engine.jobs import Jobs
-from voxcue.engine.root import recipe_root
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
+from voxcue.root import recipe_root
 
 EVERYTHING = ["audio", "mfcc", "vad", "mfcc_speech", "train_mfcc_statistics", "mfcc_statistics"]
 

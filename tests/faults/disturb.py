@@ -19,8 +19,8 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
-from voxcue.engine.root import recipe_root
 from voxcue.engine.stamps import STAMP
+from voxcue.root import recipe_root
 
 TOLERANCE = 1e-4
 

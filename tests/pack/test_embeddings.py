@@ -7,8 +7,8 @@ import pytest
 
 from voxcue import Pack, VoxcueError
 from voxcue.corpus.intake import read_data
-from voxcue.engine.root import recipe_root
 from voxcue.kaldi.archives import write_table
+from voxcue.root import recipe_root
 
 CONF = f"""
 include = '{recipe_root() / "tests/faults/short.conf"}'

@@ -7,8 +7,8 @@ from voxcue.audio.recording import Recording
 from voxcue.cli import main
 from voxcue.corpus.intake import write_data
 from voxcue.engine.configuration import resolve
-from voxcue.engine.root import recipe_root
 from voxcue.engine.stamps import mark_done
+from voxcue.root import recipe_root
 
 POOL = ["step", "pool-languages", "small", "exp/small"]
 

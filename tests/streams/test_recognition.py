@@ -15,12 +15,12 @@ from voxcue.corpus.english import PHONES, SILENCE
 from voxcue.corpus.intake import write_data
 from voxcue.engine.configuration import resolve
 from voxcue.engine.pipeline import InMemory, Pipeline
-from voxcue.engine.root import recipe_root
 from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.kaldi import decoding
 from voxcue.kaldi.acoustic_model import AcousticModel, copy_model
 from voxcue.kaldi.programs import Kaldi
+from voxcue.root import recipe_root
 from voxcue.text.espeak import RATE, synthesize
 
 VOCABULARY = ["BLUE", "CATS", "FISH", "GREEN", "JUMP", "MOON", "RIVER", "SEVEN", "TABLE", "WHITE"]

@@ -4,7 +4,7 @@ import argparse
 import os
 import sys
 
-from voxcue.engine.root import recipe_root
+from voxcue.root import recipe_root
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

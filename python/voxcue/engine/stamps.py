@@ -19,9 +19,9 @@ import numpy as np
 import xxhash
 
 from voxcue.audio.recording import Recording
-from voxcue.engine.root import recipe_root
 from voxcue.errors import VoxcueError
 from voxcue.files import write_text
+from voxcue.root import recipe_root
 
 STAMP = ".stamp"
 

@@ -12,13 +12,14 @@ import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import chain
+from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Table, read_table, write_table
+from voxcue.root import recipe_root
 
 Options = Mapping[str, float | bool]
 """Numbers and switches only: Kaldi may run a string as a command, and packs come from anyone."""
@@ -35,18 +36,22 @@ def flags(options: Options) -> list[str]:
     return [f"--{name}={str(value).lower()}" for name, value in options.items()]
 
 
+@cache
+def _search_path() -> str:
+    """path.sh alone knows where Kaldi may be."""
+    path = os.environ.get("PATH", "") + os.pathsep + os.defpath
+    environment = os.environ | {"PATH": path.lstrip(os.pathsep), "VOXCUE_PYTHON": sys.executable}
+    command = ["bash", str(recipe_root() / "utils/find_kaldi.sh")]
+    done = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=False)
+    if done.returncode != 0:
+        raise VoxcueError("Kaldi is needed, and could not be set up for the reason above")
+    return os.fsdecode(done.stdout)
+
+
 def _find(program: str) -> str:
-    """Where path.sh would have it, so that an installed voxcue works without that."""
-    own = Path(os.environ["KALDI_ROOT"]).glob("src/*bin") if os.environ.get("KALDI_ROOT") else ()
-    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    cache = Path(os.environ.get("VOXCUE_CACHE") or caches / "voxcue")
-    for folder in chain([None], own, [cache / "kaldi/bin"]):
-        if found := shutil.which(program, path=folder):
-            return str(Path(found).absolute())
-    raise VoxcueError(
-        f"Kaldi's {program} was not found: set KALDI_ROOT, or let `voxcue run --stop-stage 0` "
-        "install Kaldi"
-    )
+    if not (found := shutil.which(program, path=_search_path())):
+        raise VoxcueError(f"your Kaldi lacks {program}: build all of it, or set KALDI_ROOT")
+    return str(Path(found).absolute())
 
 
 @dataclass(frozen=True)

@@ -6,11 +6,11 @@ from pathlib import Path
 
 from voxcue.arrays import DEVICES
 from voxcue.engine.configuration import resolve
-from voxcue.engine.root import recipe_root
 from voxcue.engine.settings import Settings, fields_of
 from voxcue.errors import VoxcueError
 from voxcue.extractor import External
 from voxcue.files import write_text
+from voxcue.root import recipe_root
 from voxcue.verification.system import System
 
 MADE_BY_THE_RECIPE = ("data/", "exp/")
