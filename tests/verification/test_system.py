@@ -1,3 +1,4 @@
+from collections import Counter
 from dataclasses import replace
 
 import numpy as np
@@ -11,6 +12,7 @@ from voxcue.verification import plan as plans
 from voxcue.verification.backends.svm import Svm
 from voxcue.verification.normalisation import Normalisation
 from voxcue.verification.plan import Plan
+from voxcue.verification.scorer import score_trials
 from voxcue.verification.sides import Side, categorise
 from voxcue.verification.system import ANY, System
 
@@ -91,8 +93,44 @@ def test_only_trials_with_a_missing_side_have_no_score(folder):
 
 
 def test_too_few_speakers_are_refused(tmp_path):
-    with pytest.raises(VoxcueError, match="4 training speakers or more, and has 2"):
-        SYSTEM.train(BACKGROUND[:6], read, tmp_path)
+    with pytest.raises(VoxcueError, match="2 training speakers or more, and has 1"):
+        SYSTEM.train(BACKGROUND[:3], read, tmp_path)
+
+
+@pytest.mark.parametrize("speakers", [2, 6])
+def test_a_handful_of_speakers_give_scores_without_a_cohort(tmp_path, speakers):
+    SYSTEM.train(BACKGROUND[: 3 * speakers], read, tmp_path)
+    assert np.isfinite(SYSTEM.score(tmp_path, PLAN, GENDERS, read)).all()
+    assert not (tmp_path / ANY / "cohort").exists()
+
+
+def test_a_capped_background_has_every_speaker(tmp_path):
+    seen = []
+
+    class Watched(Svm):
+        def train(self, values, recordings):
+            seen.extend(recording.speaker for recording in recordings)
+            return super().train(values, recordings)
+
+    system = replace(SYSTEM, verifier=Watched(), sizes={**SIZES, "background": 80})
+    system.train(BACKGROUND, read, tmp_path)
+    assert Counter(seen) == {str(speaker): 2 for speaker in range(40)}
+
+
+def test_two_recordings_get_the_mean_of_both_ways_and_several_only_one(folder, monkeypatch):
+    monkeypatch.setattr(plans, "MODELS_AT_ONCE", 2)
+    groups = [("40-0",), ("41-1",), ("40-0", "40-1")]
+    plan = Plan(groups, ["41-1", "40-0"], np.array([0, 1, 2]), np.array([0, 1, 0]))
+    sides = {key: Side(30, {"gender": "fm"[int(key[1]) % 2]}) for key in plan.recording_ids}
+
+    def scores(symmetric):
+        systems = {folder: replace(SYSTEM, symmetric=symmetric)}
+        return score_trials(systems, plan, sides, lambda own: [b.score(read) for b in own])["test"]
+
+    forth, back, several = scores(symmetric=False)
+    assert abs(forth - back) > 0.01
+    mean = (forth + back) / 2
+    np.testing.assert_allclose(scores(symmetric=True), [mean, mean, several], atol=1e-4)
 
 
 @pytest.mark.parametrize(("classes", "foreign"), [(4, "english-other"), (2, "other")])

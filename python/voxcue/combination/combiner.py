@@ -114,7 +114,7 @@ class Combiner:
         """The kinds that it has weights for."""
         return {name.partition("=")[0] for each in self.regressions for name in each.categories}
 
-    def choices(self, scores: Scores, trials: int) -> Array:
+    def _choices(self, scores: Scores, trials: int) -> Array:
         """For each trial, the fullest regression that suits it; -1 where no system has a score."""
         chosen = np.full(trials, -1)
         for index, regression in reversed(list(enumerate(self.regressions))):
@@ -127,13 +127,22 @@ class Combiner:
         return chosen
 
     def apply(self, scores: Scores, categories: Categories) -> Array:
-        chosen = self.choices(scores, len(categories.cell))
+        chosen = self._choices(scores, len(categories.cell))
         ratios = np.full(len(chosen), np.nan)
         for index in np.unique(chosen[chosen >= 0]):
             trials, regression = chosen == index, self.regressions[index]
             own = {s: scores[s][trials] for s in regression.systems if s in scores}
             ratios[trials] = regression.apply(own, categories[trials])
         return ratios
+
+    def shares(self, scores: Scores, categories: Categories) -> dict[str, Array]:
+        """The terms that add up to the ratios."""
+        chosen = self._choices(scores, len(categories.cell))
+        shares: dict[str, Array] = {}
+        for index in np.unique(chosen[chosen >= 0]):
+            for system, term in self.regressions[index].shares(scores, categories).items():
+                shares[system] = np.where(chosen == index, term, shares.get(system, 0))
+        return shares
 
 
 def calibrate(scores: Array, is_target: Array, prior: float = 0.5) -> tuple[float, float]:

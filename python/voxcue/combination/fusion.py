@@ -69,10 +69,8 @@ class Fusion:
         return ratios
 
     def shares(self, name: str, ratios: Scores, categories: Categories) -> dict[str, float]:
-        """The terms that add up to a combination's ratio, for a single trial."""
-        if name not in self.combinations:
-            return {name: float(np.nan_to_num(ratios[name][0]))}
-        combiner = self.combinations[name]
-        (choice,) = combiner.choices(ratios, 1)
-        terms = combiner.regressions[choice].shares(ratios, categories) if choice >= 0 else {}
-        return {system: float(term[0]) for system, term in terms.items()}
+        """The terms that add up to the mean of a system's or combination's ratios."""
+        terms = {name: ratios[name]}
+        if name in self.combinations:
+            terms = self.combinations[name].shares(ratios, categories)
+        return {system: float(np.nan_to_num(term).mean()) for system, term in terms.items()}

@@ -84,33 +84,11 @@ class Pack:
         return Speaker(system, self._front_end([system]).extract(recordings), recordings)
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
-        name, enrolled = speaker.system, speaker.features
-        recording = as_recording(audio)
-        if self._reads_embeddings:
-            refuse_namesakes([*speaker.recordings, recording])
-        test = self._front_end([name]).extract([recording])
-        (side,) = test.sides.values()
-        # No id holds a space, so this key cannot be an enrolled recording's.
-        key = " test"
-        plan = Plan([tuple(enrolled.sides)], [key], np.zeros(1, int), np.zeros(1, int))
-
-        def read(stream: str) -> list[Mapping[str, object]]:
-            return [
-                enrolled.tables[stream],
-                dict(zip([key], test.tables[stream].values(), strict=False)),
-            ]
-
-        ratios, categories = self._ratios([name], plan, {**enrolled.sides, key: side}, read)
-        return Comparison(
-            float(np.nan_to_num(ratios[name][0])),
-            self._fusion.shares(name, ratios, categories),
-            Side.merged(list(enrolled.sides.values())),
-            side,
-            enrolled.skipped + test.skipped,
-        )
+        return self._comparison(speaker, audio, both_ways=False)
 
     def compare(self, first: Audio, second: Audio, system: str = DEFAULT) -> Comparison:
-        return self.score(self.enrol(first, system=system), second)
+        """The mean of both ways round, which differ only if a system is not `symmetric`."""
+        return self._comparison(self.enrol(first, system=system), second, both_ways=True)
 
     def classify(self, label: str, audio: Audio) -> dict[str, float]:
         """Each class's log-odds against the others, at equal priors."""
@@ -153,6 +131,30 @@ class Pack:
     @property
     def _reads_embeddings(self) -> bool:
         return any(table.get("archive") for table in self.settings["stream"].values())
+
+    def _comparison(self, speaker: Speaker, audio: Audio, both_ways: bool) -> Comparison:
+        name, enrolled = speaker.system, speaker.features
+        recording = as_recording(audio)
+        if self._reads_embeddings:
+            refuse_namesakes([*speaker.recordings, recording])
+        test = self._front_end([name]).extract([recording])
+        (side,) = test.sides.values()
+        # No id holds a space, so this key cannot be an enrolled recording's.
+        key, ids, ways = " test", tuple(enrolled.sides), 2 if both_ways else 1
+        plan = Plan([ids, (key,)][:ways], [key, ids[0]], np.arange(ways), np.arange(ways))
+
+        def read(stream: str) -> list[Mapping[str, object]]:
+            own = dict(zip([key], test.tables[stream].values(), strict=False))
+            return [{**enrolled.tables[stream], **own}]
+
+        ratios, categories = self._ratios([name], plan, {**enrolled.sides, key: side}, read)
+        return Comparison(
+            float(np.nan_to_num(ratios[name]).mean()),
+            self._fusion.shares(name, ratios, categories),
+            Side.merged(list(enrolled.sides.values())),
+            side,
+            enrolled.skipped + test.skipped,
+        )
 
     def _detector(self, label: str) -> Detector:
         if label not in self.labels:

@@ -115,6 +115,8 @@ def _pair(model: Mapping[str, Any], test: Mapping[str, Any], classes: int) -> di
         "enrolment": "many" if model["many"] else "one",
     }
     languages = [side.get("english", "english") for side in (model, test)]
+    if not model["many"]:  # either of two recordings may be called the enrolment
+        languages.sort()
     is_english = languages == ["english", "english"]
     category["language"] = "-".join(languages) if classes == 4 or is_english else "other"
     for trait in ("channel", "nativeness") if is_english else ("channel",):

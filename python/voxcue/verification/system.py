@@ -24,8 +24,11 @@ Reader = Callable[[str], Iterable[Table]]
 
 ANY = "any"
 GENDERS = ("f", "m")
-FEWEST_SPEAKERS = 4
-"""In the background, and in a gender's own cohort."""
+FEWEST_SPEAKERS = 2
+FEWEST_IN_COHORT = 8
+"""The spread of fewer speakers' scores is so unsure that dividing by it adds errors."""
+FEWEST_OF_GENDER = 4
+"""In a gender's own cohort."""
 
 
 @dataclass(frozen=True)
@@ -36,6 +39,8 @@ class System:
     streams: Mapping[str, str]
     """The representation for `ANY` gender, or one for each."""
     sizes: Mapping[str, int]
+    symmetric: bool = False
+    """Whether a pair of recordings is scored both ways round."""
 
     @classmethod
     def named(cls, name: str, settings: Settings) -> "System":
@@ -47,12 +52,13 @@ class System:
             Normalisation(table["norm"], table["top"]),
             {ANY: streams} if isinstance(streams, str) else streams,
             {size: table[size] for size in ("background", "impostors", "cohort")},
+            table.get("symmetric", False),
         )
 
     def train(self, recordings: Sequence[Recording], read: Reader, folder: Path) -> None:
         for gender, stream in self.streams.items():
             own = [r for r in recordings if gender in (ANY, r.labels.get("gender"))]
-            own = _whole_speakers(own, self.sizes["background"])
+            own = [own[row] for row in _evenly(own, np.ones(len(own)), self.sizes["background"])]
             values = _gather(read(stream), {recording.id for recording in own})
             own = [recording for recording in own if recording.id in values]
             self._train_one([values[r.id] for r in own], own, folder / gender)
@@ -72,9 +78,12 @@ class System:
         # Augmented copies teach what channels do, but only real sides resemble the tests.
         is_real = np.array([not recording.effect for recording in recordings])
         in_cohort = is_real & (self.normalisation.kind != "none")
-        if type(self.verifier).fit_impostors is not Verifier.fit_impostors:
+        has_impostors = type(self.verifier).fit_impostors is not Verifier.fit_impostors
+        if has_impostors:
             # Scores of an SVM's own negatives would say nothing about unseen impostors.
             in_cohort &= speakers % 3 == 0
+        in_cohort &= len(set(speakers[in_cohort])) >= FEWEST_IN_COHORT
+        if has_impostors:
             rows = _evenly(recordings, is_real & ~in_cohort, self.sizes["impostors"])
             model |= self.verifier.fit_impostors(prepared(rows))
         save_arrays(folder / "model", model)
@@ -166,7 +175,7 @@ def _gather(batches: Iterable[Table], keys: set[str]) -> dict[str, Any]:
 def _of_gender(cohort: Arrays, gender: str) -> Arrays:
     """The whole cohort serves where the gender is unknown, or has too few speakers."""
     rows = np.flatnonzero(cohort["genders"] == gender)
-    if gender not in GENDERS or len(np.unique(cohort["speakers"][rows])) < FEWEST_SPEAKERS:
+    if gender not in GENDERS or len(np.unique(cohort["speakers"][rows])) < FEWEST_OF_GENDER:
         return cohort
     span = slice(rows[0], rows[-1] + 1)
     own = {name: array[span] for name, array in cohort.items()}
@@ -177,18 +186,19 @@ def _shuffled(text: str) -> int:
     return zlib.crc32(text.encode())
 
 
-def _whole_speakers(recordings: Sequence[Recording], most: int) -> list[Recording]:
-    """A sample that keeps speakers whole, since channels are learnt from their differences."""
-    return sorted(recordings, key=lambda r: (_shuffled(r.speaker), r.id))[:most]
-
-
 def _evenly(recordings: Sequence[Recording], allowed: Array, most: int) -> Array:
-    """Rows of a sample that has every speaker's first recording before anyone's second."""
+    """Rows of a sample that has every speaker's first recording before anyone's second.
+
+    A recording's augmented copies follow it, since channels are learnt from their differences.
+    """
+
+    def order(row: int) -> tuple[int, bool, int]:
+        recording = recordings[row]
+        return _shuffled(recording.original), bool(recording.effect), _shuffled(recording.id)
+
     seen: Counter[str] = Counter()
     turns = {}
-    for row in sorted(
-        np.flatnonzero(allowed).tolist(), key=lambda row: _shuffled(recordings[row].id)
-    ):
+    for row in sorted(np.flatnonzero(allowed).tolist(), key=order):
         seen[recordings[row].speaker] += 1
         turns[row] = seen[recordings[row].speaker]
     return np.sort(sorted(turns, key=turns.__getitem__)[:most])
