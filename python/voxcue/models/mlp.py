@@ -1,4 +1,8 @@
-"""Small binary perceptrons with one hidden layer, trained side by side as one array."""
+"""Small binary perceptrons with one hidden layer, trained side by side as one array.
+
+scikit-learn's MLPClassifier cannot stop on held-out speakers. Stepped by hand so that it does, it
+took 10 to 30 times as long. With weight decay instead, `mpm_ecoc` got 2 to 4 points fewer right.
+"""
 
 import numpy as np
 
