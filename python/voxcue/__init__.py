@@ -5,10 +5,11 @@ from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
     from voxcue.errors import VoxcueError
+    from voxcue.pack.inputs import as_recording
     from voxcue.pack.pack import Comparison, Pack, Speaker
 
 __version__ = "0.1.0"
-__all__ = ["Comparison", "Pack", "Speaker", "VoxcueError"]
+__all__ = ["Comparison", "Pack", "Speaker", "VoxcueError", "as_recording"]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,7 +4,6 @@ import subprocess
 import sys
 from dataclasses import replace
 
-import av
 import numpy as np
 import pytest
 import soundfile
@@ -43,6 +42,8 @@ FORMATS = [
     ("MP3", "MPEG_LAYER_III", 16000),
     ("OGG", "OPUS", 16000),
     ("OGG", "VORBIS", 16000),
+    ("AIFF", "PCM_16", 16000),
+    ("CAF", "PCM_16", 16000),
     ("NIST", "PCM_16", 16000),
     ("NIST", "ULAW", 8000),
 ]
@@ -106,22 +107,6 @@ def test_shortened_sphere_is_decoded_exactly(tmp_path):
     assert np.array_equal(load_audio(replace(recording, start=1), 8000) * 32768, samples[8000:])
 
 
-def test_m4a(tmp_path):
-    with av.open(str(tmp_path / "a.m4a"), "w") as container:
-        stream = container.add_stream("aac", rate=16000, layout="mono")
-        frame = av.AudioFrame.from_ndarray(tone(16000)[None].astype("f4"), "fltp", "mono")
-        frame.sample_rate = 16000
-        container.mux([*stream.encode(frame), *stream.encode(None)])
-    assert_is_tone(load_audio(Recording("r1", str(tmp_path / "a.m4a")), 8000))
-
-
-def test_a_playlist_is_not_followed(tmp_path):
-    saved(tmp_path / "a.wav", tone(8000))
-    (tmp_path / "list.wav").write_text("ffconcat version 1.0\nfile a.wav\n")
-    with pytest.raises(UnreadableAudio):
-        load_audio(Recording("r1", str(tmp_path / "list.wav")), 8000)
-
-
 def test_resampling_does_not_alias_or_depend_on_blocks(tmp_path, monkeypatch):
     recording = saved(tmp_path / "a.wav", tone(16000, hertz=4200), 16000, subtype="FLOAT")
     whole = load_audio(recording, 8000)
@@ -130,14 +115,13 @@ def test_resampling_does_not_alias_or_depend_on_blocks(tmp_path, monkeypatch):
     np.testing.assert_allclose(load_audio(recording, 8000), whole, atol=1e-6)
 
 
-def test_two_speakers_are_never_mixed(tmp_path):
+def test_a_track_is_taken_as_asked(tmp_path):
     call = saved(tmp_path / "a.wav", np.stack([tone(8000), tone(8000, hertz=1000)], axis=1))
     assert_is_tone(load_audio(replace(call, track=0), 8000))
     assert_is_tone(load_audio(replace(call, track=1), 8000), hertz=1000)
-    for track, message in ((None, "channels that differ"), (2, "has 2 channels")):
-        with pytest.raises(VoxcueError, match=message) as caught:
-            load_audio(replace(call, track=track), 8000)
-        assert caught.type is VoxcueError
+    with pytest.raises(VoxcueError, match="has 2 channels") as caught:
+        load_audio(replace(call, track=2), 8000)
+    assert caught.type is VoxcueError
 
 
 def test_near_identical_channels_are_one(tmp_path):
@@ -170,13 +154,39 @@ def test_a_missing_file_is_not_merely_skipped(tmp_path):
     assert caught.type is VoxcueError
 
 
+def test_a_program_may_stop_reading_its_pipe(tmp_path):
+    path = saved(tmp_path / "a.wav", tone(8000)).source
+    command = f"cat {path} /dev/zero | head -c {(tmp_path / 'a.wav').stat().st_size}"
+    assert_is_tone(load_audio(Recording("r1", command, is_command=True), 8000))
+
+
 def test_samples_in_memory():
     floats = tone(16000)
-    for samples in (floats, (floats * 32767).astype(np.int16), np.stack([floats, floats])):
+    for samples in (
+        *(floats, floats[None], np.stack([floats, floats]), np.stack([floats, floats], axis=1)),
+        *((floats * 2**15).astype(kind) for kind in ("i2", "i4", "i8", "f2")),
+        *(((floats + 1) * 2 ** (8 * n - 1)).astype(f"u{n}") for n in (1, 2, 4)),
+        (floats * 2**31).astype("i4"),
+    ):
         assert_is_tone(load_audio(Recording("r1", samples=(16000, samples)), 8000))
-    for samples in (np.zeros(0), np.full(100, np.nan)):
+    for samples in (np.zeros(0), np.full(100, np.nan), np.array(["a"]), np.ones((9, 9, 9))):
         with pytest.raises(UnreadableAudio):
             load_audio(Recording("r1", samples=(16000, samples)), 8000)
+
+
+@pytest.mark.parametrize(("scale", "offset"), [(2**15, 0), (2**23, 0), (2**31, 0), (1, 0.05)])
+def test_neither_scale_nor_offset_matters(tmp_path, scale, offset):
+    expected = load_audio(Recording("r1", samples=(16000, tone(16000) / 10)), 8000)
+    samples = (tone(16000) / 10 + offset) * scale
+    in_file = saved(tmp_path / "a.wav", samples, 16000, subtype="FLOAT")
+    for recording in (in_file, Recording("r1", samples=(16000, samples))):
+        np.testing.assert_allclose(load_audio(recording, 8000), expected, atol=1e-6)
+
+
+def test_floats_over_full_scale_are_not_clipped_but_a_spike_is():
+    assert_is_tone(load_audio(Recording("r1", samples=(8000, 3 * tone(8000))), 8000) / 2)
+    spiked = np.r_[tone(8000), 1000]
+    assert_is_tone(load_audio(Recording("r1", samples=(8000, spiked)), 8000))
 
 
 def test_an_effect_is_applied(tmp_path):

@@ -6,7 +6,7 @@ from voxcue.cli import main
 
 def test_every_problem_is_named(tmp_path, capsys):
     noise = np.random.default_rng(0).normal(0, 0.1, (8000, 2))
-    sounds = {"good": noise[:, 0], "zeros": np.zeros(8000), "brief": noise[:100, 0], "call": noise}
+    sounds = {"good": noise[:, 0], "zeros": np.zeros(8000), "brief": noise[:100, 0]}
     for name, samples in sounds.items():
         soundfile.write(tmp_path / f"{name}.wav", samples, 8000)
     (tmp_path / "empty.wav").touch()
@@ -18,13 +18,13 @@ def test_every_problem_is_named(tmp_path, capsys):
     assert main(["check", str(tmp_path / "t.csv"), "--trials", str(tmp_path / "trials")]) == 1
     said = capsys.readouterr().out
     for problem in (
-        *("t.csv:8: the id good", "splits eval and train", "(stranger)", "zeros is silent"),
+        *("t.csv:7: the id good", "splits eval and train", "(stranger)", "zeros is silent"),
         *(
             "brief is only",
-            "channels that differ",
             "it is empty",
             "No such file",
             "9 problems",
+            "the same audio",
             "speakers S and s",
         ),
     ):

@@ -37,7 +37,12 @@ def put(path, text):
 
 def sound(path, **options):
     put(path, "")
-    soundfile.write(path, np.tile([0.25, -0.5] if options else [0.25], (800, 1)), 8000, **options)
+    soundfile.write(
+        path,
+        np.tile([[0.25, -0.5], [-0.25, 0.5]], (400, 1))[:, : 2 if options else 1],
+        8000,
+        **options,
+    )
 
 
 def speakers_in(root, count=8):

@@ -33,3 +33,8 @@ class Recording:
     def original(self) -> str:
         """The id of the recording that this is an augmented copy of, or its own."""
         return self.labels.get("original", self.id)
+
+    @property
+    def name(self) -> str:
+        """For messages."""
+        return self.id if self.source in ("", self.id) else f"{self.id} ({self.source})"

@@ -6,23 +6,28 @@ from itertools import chain
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
+from voxcue.commands.data import DATA_HELP, add_data_options
 from voxcue.corpus.checks import audio_problems, label_problems
 from voxcue.corpus.intake import inspect_data
+from voxcue.corpus.leaks import parts, shared_audio, unnamed_speakers
 from voxcue.errors import VoxcueError
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("data", type=Path, metavar="DATA")
+    parser.add_argument("data", type=Path, metavar="DATA", help=DATA_HELP)
+    add_data_options(parser)
     parser.add_argument("--trials", type=Path, metavar="FILE", help="check its ids against DATA")
     parser.add_argument("--enroll", type=Path, metavar="FILE", help="the models of --trials")
     parser.add_argument("--no-audio", action="store_true", help="do not decode the recordings")
 
 
 def run(args: argparse.Namespace) -> int:
-    recordings, described = inspect_data(args.data)
+    recordings, described = inspect_data(args.data, args.track, args.speaker_level)
     problems = chain(
         described,
         label_problems(recordings),
+        unnamed_speakers(recordings),
+        shared_audio(parts(recordings)),
         _trial_problems(args.trials, args.enroll, recordings) if args.trials else (),
         *(() if args.no_audio else map(audio_problems, recordings)),
     )

@@ -3,8 +3,8 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from voxcue.commands.data import given_data
 from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
-from voxcue.corpus.intake import read_data
 from voxcue.files import write_tsv
 
 
@@ -15,7 +15,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    pack, recordings = open_pack(args), read_data(args.data)
+    pack, recordings = open_pack(args), given_data(args)
     classes, log_odds, skipped = pack.classify_all(args.label, recordings, job_count(args))
     rows = (
         (recording.id, classes[row.argmax()] if row.any() else "", *row.tolist())

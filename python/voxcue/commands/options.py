@@ -6,6 +6,7 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.arrays import DEVICES, use_device
+from voxcue.commands.data import DATA_HELP, add_data_options
 from voxcue.errors import examples
 from voxcue.pack.pack import Pack, Skipped
 
@@ -17,9 +18,8 @@ def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
     parser.add_argument("--embeddings", type=Path, metavar="ARK", help="speaker vectors, by id")
     parser.add_argument("--device", choices=DEVICES, default="cpu")
     if with_data:
-        parser.add_argument(
-            "--data", type=Path, required=True, help="a data directory, table or folder of audio"
-        )
+        parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
+        add_data_options(parser)
         parser.add_argument("--nj", type=int, help="processes (default: one a core; 1 on a GPU)")
 
 

@@ -5,8 +5,8 @@ from pathlib import Path
 
 import numpy as np
 
+from voxcue.commands.data import given_data
 from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
-from voxcue.corpus.intake import read_data
 from voxcue.corpus.scores import write_scores
 from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
 from voxcue.files import write_tsv
@@ -27,7 +27,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    pack, recordings, trials = open_pack(args), read_data(args.data), read_trials(args.trials)
+    pack, recordings, trials = open_pack(args), given_data(args), read_trials(args.trials)
     enrolments = args.enroll and read_enrolments(args.enroll)
     plan = Plan.of(trials, resolve_enrolments(trials, recordings, enrolments, args.trials))
     args.out.mkdir(parents=True, exist_ok=True)

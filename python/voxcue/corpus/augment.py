@@ -8,6 +8,15 @@ import xxhash
 
 from voxcue.audio.recording import Recording
 
+CLEAN = "clean"
+"""The channel of a recording as it is, where the corpus names none."""
+
+
+def with_channel(recording: Recording) -> Recording:
+    """Without a class for the corpus itself, a detector would know only the copies' channels."""
+    channel = recording.labels.get("channel") or recording.effect.partition(":")[0] or CLEAN
+    return replace(recording, labels={**recording.labels, "channel": channel})
+
 
 def augmented(
     recordings: Iterable[Recording],
@@ -25,7 +34,7 @@ def augmented(
     """
     sources: dict[str, list[Recording]] = defaultdict(list)
     for recording in recordings:
-        if (recording.labels.get("channel") or "clean") == "clean" and not recording.effect:
+        if (recording.labels.get("channel") or CLEAN) == CLEAN and not recording.effect:
             sources[recording.speaker].append(recording)
 
     kept = []

@@ -2,12 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from operator import attrgetter
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
+from voxcue.corpus.cells import one_word, parse_track
 from voxcue.corpus.data_dirs import read_data_dir
-from voxcue.corpus.folders import read_audio_folder
+from voxcue.corpus.folders import is_audio, read_audio_folder
 from voxcue.corpus.lines import refuse
 from voxcue.corpus.stored import OWNED, TABLE, read_stored, stored_files
 from voxcue.corpus.tables import read_recording_table
@@ -15,28 +17,38 @@ from voxcue.errors import VoxcueError, examples
 from voxcue.files import whole_file
 
 
-def read_data(path: Path) -> list[Recording]:
-    """The recordings, sorted by id. Their audio is not opened."""
-    recordings, problems = inspect_data(path)
+def read_data(path: Path, track: str | int = "", speaker_level: int = 1) -> list[Recording]:
+    """The recordings, sorted by id.
+
+    `track` is the audio channel of those that name none. `speaker_level` counts a tree's levels
+    of subfolders from 1.
+    """
+    recordings, problems = inspect_data(path, track, speaker_level)
     refuse(problems)
     return recordings
 
 
-def inspect_data(path: Path) -> tuple[list[Recording], list[str]]:
+def inspect_data(
+    path: Path, track: str | int = "", speaker_level: int = 1
+) -> tuple[list[Recording], list[str]]:
     """The recordings that are well described, and what is wrong with the others."""
     problems: list[str] = []
     if not path.exists():
         raise VoxcueError(f"{path} does not exist: give a data directory, a table or a folder")
-    if not path.is_dir():
+    if not path.is_dir() and is_audio(path):
+        recordings = [Recording(one_word(path.stem), str(path.absolute()))]
+    elif not path.is_dir():
         recordings = read_recording_table(path, problems)
     elif (path / "wav.scp").exists():
         recordings = read_stored(path) or read_data_dir(path, problems)
     elif (path / TABLE).exists():
         recordings = read_recording_table(path / TABLE, problems)
     else:
-        recordings = read_audio_folder(path, problems)
+        recordings = read_audio_folder(path, problems, speaker_level)
     if not recordings and not problems:
         problems.append(f"{path} holds no recordings: give a wav.scp, a table or audio files")
+    if (chosen := parse_track(str(track), path)) is not None:
+        recordings = [replace(r, track=chosen) if r.track is None else r for r in recordings]
     return sorted(recordings, key=attrgetter("id")), problems
 
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.intake import read_data
+from voxcue.corpus.leaks import unnamed_speakers
 from voxcue.corpus.lines import refuse
 from voxcue.corpus.tables import read_rows
 from voxcue.errors import VoxcueError
@@ -23,6 +24,7 @@ def prepare(folder: Path) -> Corpus:
             f"{folder} has none of the folders {', '.join(TASKS)}: for audio of your own, "
             "use conf/folder.conf"
         )
+    refuse([problem for table in tables.values() for problem in unnamed_speakers(table)])
     corpus = Corpus()
     if "verification" in tables:
         corpus = _verification(folder / "verification", tables.pop("verification"))

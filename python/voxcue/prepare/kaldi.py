@@ -52,7 +52,7 @@ def prepare(
     return corpus
 
 
-def read_setup_data(folder: Path, setup: Path) -> list[Recording]:
+def read_setup_data(folder: Path, setup: Path, track: str | int = "") -> list[Recording]:
     """Commands run as the setup's own jobs do, and stored features are noted as labels."""
     start = f"cd {shlex.quote(str(setup))} && "
     if (setup / "path.sh").exists():
@@ -64,7 +64,7 @@ def read_setup_data(folder: Path, setup: Path) -> list[Recording]:
             replace(r, source=start + r.source) if r.is_command else r,
             **{name: places.get(r.id, "") for name, places in stored.items()},
         )
-        for r in read_data(folder)
+        for r in read_data(folder, track)
     ]
 
 

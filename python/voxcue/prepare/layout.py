@@ -10,7 +10,10 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.audio.recording import Recording
+from voxcue.corpus.augment import with_channel
 from voxcue.corpus.intake import update_file, write_data
+from voxcue.corpus.leaks import shared_audio
+from voxcue.corpus.lines import refuse
 from voxcue.corpus.trials import Trials, read_enrolments, read_key, read_trials, resolve_enrolments
 from voxcue.errors import VoxcueError, examples
 
@@ -57,6 +60,9 @@ def write_corpus(corpus: Corpus, data: Path) -> None:
     """Check everything first; then remove an earlier corpus, and change only what differs."""
     sets = {name: recordings for name, recordings in sorted(corpus.sets.items()) if recordings}
     refuse_shared_speakers(sets)
+    refuse(list(shared_audio({split: sets.get(split, []) for split in SPLITS})))
+    if "train" in sets:
+        sets["train"] = list(map(with_channel, sets["train"]))
     files = dict(corpus.files)
     for name, listed in corpus.lists.items():
         recordings = sets.get(name.partition("-")[0], [])
