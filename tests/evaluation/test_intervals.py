@@ -1,7 +1,9 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest, norm
 
-from voxcue.evaluation import intervals
+from voxcue.evaluation import resampling
+from voxcue.evaluation.costs import SRE08
 from voxcue.evaluation.intervals import accuracy_interval, detection_difference, detection_intervals
 from voxcue.evaluation.metrics import measure
 
@@ -14,22 +16,47 @@ def made_up(seed=0, speakers=8):
 
 
 def test_reweighting_equals_copying_each_drawn_speakers_trials(monkeypatch):
-    monkeypatch.setattr(intervals, "RESAMPLES", 60)
+    monkeypatch.setattr(resampling, "RESAMPLES", 60)
     scores, is_target, one, other = made_up()
     copied = []
     for drawn in np.random.default_rng(0).multinomial(8, np.full(8, 1 / 8), 60):
         copies = np.where(is_target, drawn[one], drawn[one] * drawn[other])
         copied.append(measure(scores.repeat(copies), is_target.repeat(copies)))
-    for name, (value, low, high) in detection_intervals(scores, is_target, one, other).items():
-        assert value == measure(scores, is_target)[name]
-        expected = np.percentile([figures[name] for figures in copied], [2.5, 97.5])
-        assert (low, high) == pytest.approx((expected[0], max(expected[1], value)))
+    drawn = resampling.Bootstrap(is_target, one, other).figures(scores, SRE08)
+    for name, values in drawn.items():
+        assert values == pytest.approx([figures[name] for figures in copied])
 
 
-def test_more_trials_of_the_same_speakers_add_no_certainty():
+@pytest.mark.parametrize("percent", [0.7, 3])
+def test_the_true_eer_is_held_with_few_speakers(monkeypatch, percent):
+    """benchmarks/intervals.py has more models, sizes and metrics."""
+    monkeypatch.setattr(resampling, "RESAMPLES", 50)
+    random, speaker = np.random.default_rng(0), np.arange(24).repeat(7)
+    one, other = np.triu_indices(len(speaker), 1)
+    is_target, ends = speaker[one] == speaker[other], []
+    for _ in range(100):
+        pairs, sides = random.normal(0, 0.6, (24, 24)), random.normal(0, 0.4, len(speaker))
+        scores = pairs[speaker[one], speaker[other]] + sides[one] + sides[other]
+        scores += random.normal(2 * norm.isf(percent / 100) * is_target, np.sqrt(0.32))
+        ends.append(detection_intervals(scores, is_target, speaker[one], speaker[other])["eer"][1:])
+    low, high = np.transpose(ends)
+    assert np.mean((low <= percent) & (percent <= high)) >= 0.92
+    assert np.mean(high - low) < 2.5 + percent
+
+
+def test_more_trials_of_the_same_speakers_add_little_certainty():
     once = detection_intervals(*made_up())
     many = detection_intervals(*(np.tile(column, 4)[::-1] for column in made_up()))
-    assert many["eer"] == pytest.approx(once["eer"])
+    assert many["eer"] == pytest.approx(once["eer"], rel=0.1)
+
+
+def test_no_errors_do_not_prove_that_there_are_none():
+    _, is_target, *speakers = made_up()
+    for value, low, high in detection_intervals(
+        99.0 * is_target - 50, is_target, *speakers
+    ).values():
+        assert value == pytest.approx(0, abs=1e-9) == low
+        assert high > 0.05
 
 
 def test_a_paired_interval_sees_what_separate_ones_cannot():
@@ -42,8 +69,9 @@ def test_a_paired_interval_sees_what_separate_ones_cannot():
 
 def test_resamples_with_one_class_are_left_out():
     scores = np.array([1, -1, -1])
-    estimate = detection_intervals(scores, scores > 0, np.array(["a", "b", "c"]))
-    assert estimate["eer"] == pytest.approx((0, 0, 0), abs=1e-9)
+    drawn = resampling.Bootstrap(scores > 0, np.array(["a", "b", "c"]), None).figures(scores, SRE08)
+    assert 500 < len(drawn["eer"]) < 1000
+    assert drawn["eer"] == pytest.approx(0, abs=1e-9)
 
 
 def test_two_speakers_give_no_interval():
@@ -52,9 +80,18 @@ def test_two_speakers_give_no_interval():
     assert detection_difference(scores, scores, *trials)["eer"] == (0, None, None)
 
 
-def test_accuracy_of_independent_speakers_has_the_binomial_interval():
-    is_correct = np.arange(400) < 300
-    margin = 100 * 1.96 * np.sqrt(0.75 * 0.25 / 400)
-    estimate = accuracy_interval(is_correct, np.arange(400))
-    assert estimate == pytest.approx((75, 75 - margin, 75 + margin), abs=0.5)
-    assert accuracy_interval(is_correct, np.arange(400) // 50).low < 60
+@pytest.mark.parametrize(("right", "count"), [(43, 43), (0, 43), (40, 43), (300, 400)])
+def test_accuracy_of_independent_speakers_has_the_exact_binomial_interval(right, count):
+    exact = 100 * np.array(binomtest(right, count).proportion_ci())
+    estimate = accuracy_interval(np.arange(count) < right, np.arange(count))
+    assert estimate == pytest.approx((100 * right / count, *exact), abs=0.5)
+
+
+def test_errors_that_share_speakers_widen_the_interval():
+    assert accuracy_interval(np.arange(400) < 300, np.arange(400) // 50).low < 60
+
+
+def test_a_word_error_rate_may_pass_100():
+    value, low, high = accuracy_interval(np.linspace(0.5, 2.5, 20), np.arange(20))
+    assert 100 < low < value == pytest.approx(150)
+    assert 150 < high < 200

@@ -4,7 +4,8 @@ from llreval.quick_eval import scoreslabels_2_eer_cllr_mincllr
 from sklearn.metrics import roc_curve
 
 from voxcue.errors import VoxcueError
-from voxcue.evaluation.metrics import Costs, det_points, measure
+from voxcue.evaluation.costs import Costs
+from voxcue.evaluation.metrics import det_points, measure
 
 
 def made_up(seed):

@@ -6,7 +6,8 @@ from pathlib import Path
 
 from voxcue.corpus.scores import read_scores
 from voxcue.corpus.trials import read_key
-from voxcue.evaluation.metrics import SRE08, Costs, measure
+from voxcue.evaluation.costs import SRE08, Costs
+from voxcue.evaluation.metrics import measure
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

@@ -1,34 +1,106 @@
-"""95% intervals by a bootstrap over speakers, whose trials are far from independent."""
+"""95% intervals that hold with few speakers and few errors.
 
-from collections import defaultdict
-from collections.abc import Iterator
-from typing import Any, NamedTuple
+Resampling alone cannot show errors that a small list happens to lack. So, as in Clopper and
+Pearson's interval, each end allows for one more bad or good recording than was seen.
+"""
+
+import math
+from collections.abc import Mapping
+from typing import NamedTuple
 
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.evaluation.metrics import (
-    SRE08,
-    Costs,
-    losses,
-    measure,
-    sorted_by_class,
-    summarise,
-    useful_thresholds,
-)
+from voxcue.evaluation.costs import SRE08, Costs
+from voxcue.evaluation.metrics import measure
+from voxcue.evaluation.resampling import Bootstrap
 
-RESAMPLES = 1000
-FEWEST_RESAMPLES = 200
-MOST_TRIAL_WEIGHINGS = 10**9
-"""Long lists get fewer resamples."""
-
-CELLS_AT_ONCE = 1 << 22
+TAIL = 0.025
+FEWEST_SPEAKERS = 3
+WORST = {"eer": 100.0, "min_dcf": 1, "act_dcf": 1e6, "cllr": 1e6, "min_cllr": 1}
+"""The actual costs have no bound worth the name."""
+BITS_OF_AN_ERROR = 3
+REACH_OF_CLLR = (0, 0.2), (1, 3)
+"""By min Cllr: a weaker system's worst errors lie further out. Both were set by simulation."""
 
 
 class Estimate(NamedTuple):
     value: float
     low: float | None
     high: float | None
+
+
+class Figure(NamedTuple):
+    """One metric of one system, with what its intervals are made from."""
+
+    value: float
+    resampled: Array
+    speakers: int
+    recording: float
+    """How much one bad recording would add."""
+    worst: float
+    reach: float
+    """How many times that the worst recordings add."""
+
+    @property
+    def unbiased(self) -> float:
+        """The best threshold flatters a list as much as it flatters each resample of it."""
+        return self.value + max(0, self.value - self.resampled.mean())
+
+    def estimate(self) -> Estimate:
+        if self.speakers < FEWEST_SPEAKERS:
+            return Estimate(self.value, None, None)
+        variance = _widened(self.resampled.var(), self.speakers) / self.worst**2
+        share, rate = self.recording / self.worst, self.unbiased / self.worst
+        low = _lower_end(self.value / self.worst, variance, share)
+        # Where the errors seen come in clumps, so may those that were not.
+        clump = variance / rate if rate > 0 else 0
+        high = 1 - _lower_end(1 - rate, variance, self.reach * share + clump)
+        return Estimate(
+            self.value, min(self.value, self.worst * low), max(self.value, self.worst * high)
+        )
+
+    def unlikeness(self, other: "Figure") -> float:
+        """From 0 where two systems err on the same speakers alike, to 1 where they do not."""
+        apart = self.resampled.var() + other.resampled.var()
+        return min(1, (self.resampled - other.resampled).var() / apart) if apart > 1e-20 else 0
+
+    def minus(self, other: "Figure", unlikeness: float) -> Estimate:
+        value, unbiased = self.value - other.value, self.unbiased - other.unbiased
+        if self.speakers < FEWEST_SPEAKERS:
+            return Estimate(value, None, None)
+        seen = _widened((self.resampled - other.resampled).var(), self.speakers)
+        unseen = max(unlikeness, self.unlikeness(other)) * self.recording**2
+        margin = 1.96 * math.sqrt(seen + unseen)
+        return Estimate(value, min(value, unbiased) - margin, max(value, unbiased) + margin)
+
+
+def differences(ours: Mapping[str, Figure], theirs: Mapping[str, Figure]) -> dict[str, Estimate]:
+    """Unseen errors are taken to differ as the seen ones do, which Cllr shows even for none."""
+    unlikeness = ours["cllr"].unlikeness(theirs["cllr"])
+    return {name: ours[name].minus(theirs[name], unlikeness) for name in ours}
+
+
+def detection_figures(scores: Array, bootstrap: Bootstrap, costs: Costs) -> dict[str, Figure]:
+    values = measure(scores, bootstrap.is_target, costs, bootstrap.weights)
+    sizes = [bootstrap.sizes(are_targets) for are_targets in (True, False)]
+    miss, alarm = (_recording(pairs, trials) for _, pairs, trials in sizes)
+    rate = math.hypot(miss, alarm) / 2
+    cost = float(np.mean([math.hypot(p.of(miss, 0), p.of(0, alarm)) for p in costs.points]))
+    bits, reach = BITS_OF_AN_ERROR * rate, float(np.interp(values["min_cllr"], *REACH_OF_CLLR))
+    added = {"eer": 100 * rate, "min_dcf": cost, "act_dcf": cost, "cllr": bits, "min_cllr": bits}
+    resampled, speakers = bootstrap.figures(scores, costs), min(count for count, _, _ in sizes)
+    return {
+        name: Figure(
+            value,
+            resampled[name],
+            speakers,
+            added[name],
+            WORST[name],
+            reach if "cllr" in name else 1,
+        )
+        for name, value in values.items()
+    }
 
 
 def detection_intervals(
@@ -39,9 +111,8 @@ def detection_intervals(
     costs: Costs = SRE08,
 ) -> dict[str, Estimate]:
     """Every metric of `measure`. Speakers are names or numbers, one per score and side."""
-    resampled = _resample(scores, is_target, speakers, test_speakers, costs)
-    values = measure(scores, is_target, costs)
-    return {name: _estimate(value, resampled[name]) for name, value in values.items()}
+    figures = detection_figures(scores, Bootstrap(is_target, speakers, test_speakers), costs)
+    return {name: figure.estimate() for name, figure in figures.items()}
 
 
 def detection_difference(
@@ -53,82 +124,46 @@ def detection_difference(
     costs: Costs = SRE08,
 ) -> dict[str, Estimate]:
     """Each metric of `scores` minus that of `baseline`, on the same resamples."""
-    values = [measure(each, is_target, costs) for each in (scores, baseline)]
-    drawn = [
-        _resample(each, is_target, speakers, test_speakers, costs) for each in (scores, baseline)
-    ]
-    return {
-        name: _estimate(values[0][name] - values[1][name], drawn[0][name] - drawn[1][name])
-        for name in values[0]
-    }
+    bootstrap = Bootstrap(is_target, speakers, test_speakers)
+    ours, theirs = (detection_figures(each, bootstrap, costs) for each in (scores, baseline))
+    return differences(ours, theirs)
 
 
 def accuracy_interval(is_correct: Array, speakers: Array) -> Estimate:
-    """In percent. For a paired difference, give one system's 0s and 1s minus the other's."""
-    _, rows = np.unique(speakers, return_inverse=True)
-    totals = np.stack([np.bincount(rows, is_correct), np.bincount(rows)], axis=1)
-    step = max(1, CELLS_AT_ONCE // len(totals))
-    sums = np.concatenate([draws @ totals for draws in _draws(len(totals), RESAMPLES, step)])
-    return _estimate(100 * float(np.mean(is_correct)), 100 * sums[:, 0] / sums[:, 1])
+    """In percent. Values may pass 0 or 1, as errors per word do."""
+    values, rows = np.asarray(is_correct, dtype=float), np.unique(speakers, return_inverse=True)[1]
+    mean, count = float(values.mean()), int(rows.max()) + 1
+    if count < FEWEST_SPEAKERS:
+        return Estimate(100 * mean, None, None)
+    lowest = min(0, values.min())
+    span = max(1, values.max()) - lowest
+    excess = np.bincount(rows, values - mean) / (span * len(values))
+    variance, share = _widened(float(excess @ excess), count), _recording(count, len(values)) / span
+    rate = (mean - lowest) / span
+    ends = _lower_end(rate, variance, share), 1 - _lower_end(1 - rate, variance, share)
+    return Estimate(100 * mean, *(100 * float(lowest + span * end) for end in ends))
 
 
-def _resample(
-    scores: Array, is_target: Array, speakers: Array, test_speakers: Array | None, costs: Costs
-) -> dict[str, Array]:
-    """Tally each pair of speakers once; a resample is then a weighted sum of the tallies."""
-    scores, is_target = np.asarray(scores, dtype=float), np.asarray(is_target, dtype=bool)
-    sides = np.concatenate([speakers, speakers if test_speakers is None else test_speakers])
-    names, numbers = np.unique(sides, return_inverse=True)
-    if len(names) < 3:  # every resample with both kinds of trial would be the list itself
-        return defaultdict(lambda: np.zeros(0))
-    one, other = np.sort(numbers.reshape(2, -1), axis=0)
-    pairs, pair_of_trial = np.unique(one * len(names) + other, return_inverse=True)
-    one, other = np.divmod(pairs, len(names))
-
-    edges = useful_thresholds(*sorted_by_class(scores, is_target))
-    tallies = [
-        _tally(scores[rows], pair_of_trial[rows], len(pairs), edges, are_targets, costs)
-        for rows, are_targets in ((is_target, True), (~is_target, False))
-    ]
-    resamples = min(RESAMPLES, max(FEWEST_RESAMPLES, MOST_TRIAL_WEIGHINGS // len(scores)))
-    parts = []
-    for draws in _draws(len(names), resamples, max(1, CELLS_AT_ONCE // len(scores) * 4)):
-        weights = draws[:, one] * np.where(one == other, 1, draws[:, other])
-        targets, nontargets = (np.ascontiguousarray(weights @ tally) for tally in tallies)
-        has_both = targets[:, 2:].any(axis=1) & nontargets[:, 2:].any(axis=1)
-        if has_both.any():
-            targets, nontargets = targets[has_both], nontargets[has_both]
-            parts.append(
-                summarise(
-                    targets[:, 2:], nontargets[:, 2:], targets[:, :2], nontargets[:, :2], costs
-                )
-            )
-    return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
+def _recording(speakers: int, trials: float) -> float:
+    """The share of trials that go wrong together: between one trial's and one speaker's."""
+    return 1 / math.sqrt(speakers * trials)
 
 
-def _tally(
-    scores: Array, pairs: Array, count: int, edges: Array, are_targets: bool, costs: Costs
-) -> Any:
-    """A sparse row per pair: its two summed losses, then its trials between thresholds."""
-    from scipy.sparse import coo_array
+def _widened(variance: float, speakers: int) -> float:
+    """For having been estimated from so few, as Student's t does."""
+    from scipy.special import ndtri, stdtrit
 
-    bins = np.searchsorted(edges, scores, side="right")
-    columns = np.concatenate([np.repeat([0, 1], len(scores)), 2 + bins])
-    values = np.concatenate([*losses(scores, are_targets, costs), np.ones(len(scores))])
-    return coo_array((values, (np.tile(pairs, 3), columns)), (count, len(edges) + 3)).tocsc()
+    return variance * speakers / (speakers - 1) * (stdtrit(speakers - 1, TAIL) / ndtri(TAIL)) ** 2
 
 
-def _draws(speakers: int, resamples: int, step: int) -> Iterator[Array]:
-    """How often each resample holds each speaker, `step` resamples at a time."""
-    random = np.random.default_rng(0)
-    chances = np.full(speakers, 1 / speakers)
-    for done in range(0, resamples, step):
-        yield random.multinomial(speakers, chances, min(step, resamples - done)).astype(float)
+def _lower_end(rate: float, variance: float, share: float) -> float:
+    """Of a beta distribution with the rate's moments, after one more `share` of trials at 0."""
+    from scipy.special import betaincinv
 
-
-def _estimate(value: float, resampled: Array) -> Estimate:
-    """Widened, if need be, to hold the value: resampling biases the minimum costs downwards."""
-    if not len(resampled):
-        return Estimate(value, None, None)
-    low, high = np.percentile(resampled, [2.5, 97.5]).tolist()
-    return Estimate(value, min(low, value), max(high, value))
+    if rate < 1e-15:
+        return 0.0
+    rate = min(rate, 1)
+    mean = rate / (1 + share)
+    variance = (variance + (mean * share) ** 2) / (1 + 2 * share)
+    size = max(mean * (1 - mean) / variance - 1, 0.1)
+    return min(rate, float(betaincinv(size * mean, size * (1 - mean), TAIL)))

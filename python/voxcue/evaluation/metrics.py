@@ -1,55 +1,45 @@
 """Detection errors and costs. Scores are natural-log likelihood ratios, higher for targets."""
 
 import math
-from dataclasses import dataclass
 
 import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.errors import VoxcueError
+from voxcue.evaluation.costs import SRE08, Costs
 
 TINY = 1e-30
 
 
-@dataclass(frozen=True)
-class Costs:
-    p_target: float = 0.01
-    miss: float = 10.0
-    false_alarm: float = 1.0
-
-    def __post_init__(self) -> None:
-        if not (0 < self.p_target < 1 and self.false_alarm > 0 and 0 < self.odds < math.inf):
-            raise VoxcueError(f"{self}: give a prior between 0 and 1, and costs above 0")
-
-    @property
-    def odds(self) -> float:
-        """What the miss rate weighs against the false-alarm rate."""
-        return self.p_target * self.miss / ((1 - self.p_target) * self.false_alarm)
-
-    @property
-    def threshold(self) -> float:
-        return -math.log(self.odds)
-
-    def of(self, misses: Array, false_alarms: Array) -> Array:
-        """The cost of these rates, where deciding without listening costs 1."""
-        return (self.odds * misses + false_alarms) / min(self.odds, 1)
-
-
-SRE08 = Costs()
-
-
-def measure(scores: Array, is_target: Array, costs: Costs = SRE08) -> dict[str, float]:
+def measure(
+    scores: Array, is_target: Array, costs: Costs = SRE08, weights: Array | None = None
+) -> dict[str, float]:
     """eer (in percent, on the ROC's convex hull), min_dcf, act_dcf, cllr and min_cllr."""
-    targets, nontargets = sorted_by_class(scores, is_target)
-    edges = useful_thresholds(targets, nontargets)
-    figures = summarise(
-        _counts(targets, edges)[None],
-        _counts(nontargets, edges)[None],
-        np.array([[loss.sum() for loss in losses(targets, True, costs)]]),
-        np.array([[loss.sum() for loss in losses(nontargets, False, costs)]]),
-        costs,
-    )
+    classes = sorted_by_class(scores, is_target)
+    edges = useful_thresholds(*classes)
+    counts, sums = [], []
+    for own, are_targets in zip(classes, (True, False), strict=True):
+        if weights is None:
+            counts.append(_counts(own, edges)[None])
+            sums.append(np.array([[loss.sum() for loss in losses(own, are_targets, costs)]]))
+        else:
+            rows = is_target == are_targets
+            bins = np.searchsorted(edges, scores[rows], side="right")
+            counts.append(np.bincount(bins, weights[rows], len(edges) + 1)[None])
+            sums.append(np.array([losses(scores[rows], are_targets, costs)]) @ weights[rows])
+    figures = summarise(counts[0], counts[1], sums[0], sums[1], costs)
     return {name: float(values[0]) for name, values in figures.items()}
+
+
+def equalising_weights(partitions: Array, is_target: Array) -> Array:
+    """Each partition's targets weigh as much as any other's, and so do its nontargets."""
+    cells = 2 * partitions + is_target
+    return 1 / np.bincount(cells)[cells]
+
+
+def looks_reversed(scores: Array, is_target: Array, error_rate: float) -> bool:
+    """Whether scores with this EER would be clearly better with the other sign."""
+    return error_rate > 40 and eer(-scores, is_target) < error_rate - 10
 
 
 def eer(scores: Array, is_target: Array) -> float:
@@ -82,9 +72,12 @@ def useful_thresholds(targets: Array, nontargets: Array) -> Array:
 
 
 def losses(scores: Array, are_targets: bool, costs: Costs) -> tuple[Array, Array]:
-    """Whether each score leads to the wrong decision, and its logarithmic loss."""
-    is_wrong = (scores >= costs.threshold) != are_targets
-    return is_wrong, np.logaddexp(0, -scores if are_targets else scores)
+    """What each score's decision costs, and its logarithmic loss."""
+    points, errors = costs.points, np.zeros(len(scores))
+    for point in points:
+        cost = point.of(float(are_targets), float(not are_targets)) / len(points)
+        errors[(scores >= point.threshold) != are_targets] += cost
+    return errors, np.logaddexp(0, -scores if are_targets else scores)
 
 
 def summarise(
@@ -101,10 +94,11 @@ def summarise(
     posteriors = _pool_adjacent_violators(targets / shares, shares)
     misses, false_alarms = _rates(shares * posteriors, shares * (1 - posteriors))
     entropy = -sum(p * np.log2(p + TINY) for p in (posteriors, 1 - posteriors))
+    rates = _rates(targets, nontargets)
     return {
         "eer": 100 * _crossing(misses, false_alarms),
-        "min_dcf": costs.of(*_rates(targets, nontargets)).min(axis=1),
-        "act_dcf": costs.of(missed, accepted),
+        "min_dcf": np.mean([point.of(*rates).min(axis=1) for point in costs.points], axis=0),
+        "act_dcf": missed + accepted,
         "cllr": (target_loss + nontarget_loss) / (2 * math.log(2)),
         "min_cllr": (shares * entropy).sum(axis=1) / 2,
     }

@@ -16,7 +16,8 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from voxcue.arrays import Array
-from voxcue.evaluation.metrics import SRE08, det_points, sorted_by_class
+from voxcue.evaluation.costs import SRE08
+from voxcue.evaluation.metrics import det_points, sorted_by_class
 from voxcue.evaluation.results import Result
 from voxcue.report.markup import tag
 from voxcue.report.run import grouped
