@@ -30,7 +30,7 @@ for bank in $banks; do
   voxcue step pool-languages "$bank" "$dir"
   [[ -d $dir/lang ]] || continue
 
-  sizes=$(settings flat_start.{hours,iterations} iterations "$bank".{gaussians,dimensions})
+  sizes=$(settings flat_start.{hours,iterations} iterations "bank.$bank".{gaussians,dimensions})
   read -r hours first_iterations iterations gaussians dimensions <<<"$sizes"
   states=$((3 * $(wc -l <"$dir/lang/phones.int")))
 

@@ -25,4 +25,4 @@ def test_the_manuals_new_system_needs_only_its_two_files(tmp_path):
     assert done.returncode == 0, done.stderr
     figures = {row[1:4]: row.value for row in read_results(checkout / "work/results.tsv")}
     assert figures["eval-core", "correlations", "eer"] < 45
-    assert "correlations" in Pack.load(checkout / "work/model").settings["system"]
+    assert "correlations" in Pack.load(checkout / "work/model").settings.system

@@ -1,4 +1,5 @@
-"""The work behind setup.sh. It runs before anything is installed: the standard library only.
+"""The work behind setup.sh. It runs before anything is installed: only the standard library,
+and the modules of voxcue that need no more.
 
 Each part of the cache gets its receipt last. A part without one was broken off, and is made anew.
 """
@@ -17,15 +18,14 @@ from contextlib import contextmanager
 from importlib import metadata
 from pathlib import Path
 
+from voxcue.engine.conf_files import plain, read_conf
+from voxcue.errors import VoxcueError
+
 ROOT = Path(os.environ["VOXCUE_ROOT"])
 CACHE = Path(os.environ["VOXCUE_CACHE"])
 ENVIRONMENT = CACHE / "python"
 KALDI = CACHE / "kaldi"
 KALDI_RELEASE = "kaldi ==5.5.1172 cpu*"
-
-
-class SetupError(Exception):
-    pass
 
 
 def main() -> None:
@@ -45,18 +45,10 @@ def main() -> None:
         install_kaldi(python)
 
 
-def extras_in(conf: Path, includers: tuple[Path, ...] = ()) -> list[str]:
-    try:
-        table = tomllib.loads(conf.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise SetupError(f"{conf} is not valid TOML: {error}") from None
-    if "extras" not in table and "include" in table and conf.resolve() not in includers:
-        name = str(table["include"])
-        included = conf.parent / name if (conf.parent / name).exists() else ROOT / "conf" / name
-        return extras_in(included, (*includers, conf.resolve()))
-    extras = table.get("extras", [])
+def extras_in(conf: Path) -> list[str]:
+    extras = plain(read_conf(conf, ROOT / "conf")).get("extras", [])
     if not isinstance(extras, list):
-        raise SetupError(f'{conf}: extras must be a list, as in extras = ["neural"]')
+        raise VoxcueError(f'{conf}: extras must be a list, as in extras = ["neural"]')
     return [str(extra) for extra in extras]
 
 
@@ -66,7 +58,7 @@ def requirements(extras: list[str]) -> dict[str, str]:
     lines, groups = project["dependencies"], project["optional-dependencies"]
     for extra in extras:
         if extra not in groups:
-            raise SetupError(f"no extra is named '{extra}': choose from {', '.join(groups)}")
+            raise VoxcueError(f"no extra is named '{extra}': choose from {', '.join(groups)}")
         lines += groups[extra]
     return by_name(lines)
 
@@ -86,7 +78,7 @@ def check_packages(wanted: dict[str, str]) -> None:
     missing = [line for name, line in wanted.items() if not any(metadata.distributions(name=name))]
     if missing:
         cure = shlex.join([sys.executable, "-m", "pip", "install", *missing])
-        raise SetupError(f"some packages are missing. Install them with: {cure}")
+        raise VoxcueError(f"some packages are missing. Install them with: {cure}")
 
 
 def install_packages(python: Path, wanted: dict[str, str]) -> None:
@@ -103,7 +95,7 @@ def install_packages(python: Path, wanted: dict[str, str]) -> None:
         receipt.unlink(missing_ok=True)
         base_python = os.path.realpath(sys.executable)  # not the link that is about to be cleared
         if not present and run([base_python, "-m", "venv", "--clear", str(ENVIRONMENT)], lock):
-            raise SetupError("Python could not make an environment, for the reason above")
+            raise VoxcueError("Python could not make an environment, for the reason above")
         pip = [str(python), "-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile"]
         status = run([*pip, "--disable-pip-version-check", *wanted.values()], lock)
         if status == 0:
@@ -111,7 +103,7 @@ def install_packages(python: Path, wanted: dict[str, str]) -> None:
             return
         if status > 0:  # pip gave up in good order, as without a network: what was there is whole
             write_receipt(receipt, list(present.values()))
-        raise SetupError("pip failed, for the reason above. Cure it and run the same command")
+        raise VoxcueError("pip failed, for the reason above. Cure it and run the same command")
 
 
 def has_own_kaldi() -> bool:
@@ -120,7 +112,7 @@ def has_own_kaldi() -> bool:
     found = Path(program).parent.resolve() if program else None
     own_root = os.environ.get("KALDI_ROOT")
     if own_root and not (found and found.is_relative_to(Path(own_root).resolve())):
-        raise SetupError(f"KALDI_ROOT={own_root} has no compiled programs: build it, or unset it")
+        raise VoxcueError(f"KALDI_ROOT={own_root} has no compiled programs: build it, or unset it")
     return found is not None and found != (KALDI / "bin").resolve()
 
 
@@ -136,7 +128,7 @@ def install_kaldi(python: Path) -> None:
         shutil.rmtree(KALDI, ignore_errors=True)
         fetch = ROOT / "utils" / "install_conda_package.py"
         if run([str(python), str(fetch), KALDI_RELEASE, str(KALDI)], lock) != 0:
-            raise SetupError("Kaldi was not installed. Try again, or set KALDI_ROOT to your own")
+            raise VoxcueError("Kaldi was not installed. Try again, or set KALDI_ROOT to your own")
         write_receipt(receipt, [KALDI_RELEASE])
 
 
@@ -171,7 +163,7 @@ def run(command: list[str], lock: int) -> int:
 if __name__ == "__main__":
     try:
         main()
-    except (SetupError, OSError) as error:
+    except (VoxcueError, OSError) as error:
         sys.exit(f"setup.sh: {error}")
     except KeyboardInterrupt:
         sys.exit(130)

@@ -7,7 +7,7 @@ import os
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
-from typing import Any
+from typing import Any, Literal, get_args
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,7 +19,8 @@ Array = NDArray[Any]
 Arrays = Mapping[str, Array]
 DeviceArray = Any  # a NumPy array or a PyTorch tensor
 
-DEVICES = ("cpu", "cuda", "torch-cpu")
+Device = Literal["cpu", "cuda", "torch-cpu"]
+DEVICES = get_args(Device)
 
 
 def device() -> str:
@@ -71,5 +72,5 @@ def load_arrays(folder: Path) -> dict[str, Array]:
     """Map a folder's arrays into memory, so that only what is used gets read."""
     return {
         path.stem: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
-        for path in sorted(folder.glob("*.npy"))
+        for path in sorted(folder.glob("[!.]*.npy"))
     }

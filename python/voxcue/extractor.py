@@ -87,6 +87,14 @@ class Extractor:
     accelerated: ClassVar[bool] = False
     """Whether its jobs ask for a GPU when the settings name one."""
 
+    def part_names(self) -> Sequence[str]:
+        """The keys of the dicts that `extract` yields, so that a conf is checked against them."""
+        return ()
+
+    def kaldi_program(self) -> str:
+        """The program that gets the field `options`, so that a conf is checked against it."""
+        return ""
+
     def train(self, data: TrainingData, folder: Path) -> None:
         """Leave in `folder` all that `load` needs, as arrays, text or Kaldi files."""
 

@@ -10,17 +10,19 @@ from voxcue.classification.detector import Detector, Examples, LabelSystem
 from voxcue.classification.label_tables import Measured
 from voxcue.classification.outcomes import gather, run_split
 from voxcue.classification.protocols import Task, group_numbers
+from voxcue.engine.task_settings import Protocol
 from voxcue.errors import VoxcueError
 
 SYSTEMS = [
-    LabelSystem("svm", "vectors", {"backend": "linear.LinearSvm", "scaling": "rank"}),
-    LabelSystem("probe", "layers", {"backend": "probe.Probe"}),
+    LabelSystem("svm", "vectors", {"backend": "linear_svm", "scaling": "rank"}),
+    LabelSystem("probe", "layers", {"backend": "probe"}),
 ]
 
 
 def task_of(**protocol):
     systems = ("svm", "probe")
-    return Task("mood", "mood", ("own", "copies"), systems, folds=4, protocol={"p": protocol})
+    protocols = {"p": Protocol(**protocol)}
+    return Task("mood", ("own", "copies"), systems, folds=4, protocol=protocols, name="mood")
 
 
 def examples(signal=3.0, speakers=24):
@@ -48,7 +50,7 @@ def measured(task, data):
         (split.test, split.test, run_split(task, SYSTEMS, data, split, keep=False).scores)
         for split in task.splits("p", data)
     ]
-    return Measured(task, "p", data, gather(task.protocols["p"], data, tested))
+    return Measured(task, "p", data, gather(task.protocol["p"], data, tested))
 
 
 def figure(test, metric):

@@ -94,10 +94,10 @@ def test_the_shipped_tasks_are_skipped_without_their_data(workspace_with, task, 
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("fold = 3", "no setting 'fold'"),
-        ("inner_folds = 1", "at least 2"),
+        ("fold = 3", 'did you mean "folds"'),
+        ("inner_folds = 1", "or equal to 2"),
         ('contrastive = ["gmm"]', "a `classify` table"),
-        ("protocol.p = {joins = 5}", r"protocol\.p\]: no setting 'joins'"),
+        ("protocol.p = {joins = 5}", r"protocol\.p\.joins = 5: no such setting"),
     ],
 )
 def test_a_mistake_in_the_table_is_named(workspace_with, line, message):

@@ -8,9 +8,9 @@ from voxcue.corpus.trials import read_enrolments, read_key, resolve_enrolments
 from voxcue.demo import casting
 from voxcue.demo.corpus import make_corpus
 from voxcue.demo.takes import record
-from voxcue.errors import VoxcueError
+from voxcue.engine.recipe_settings import DemoSizes
 
-SIZES = casting.Sizes(
+SIZES = DemoSizes(
     train_speakers=2,
     test_speakers=4,
     side_sentences=1,
@@ -74,9 +74,3 @@ def test_a_take_is_the_same_whichever_job_records_it(corpus, tmp_path):
     (tmp_path / "audio").mkdir()
     record(take, tmp_path)
     assert (tmp_path / take.path).read_bytes() == (corpus / "verification" / take.path).read_bytes()
-
-
-@pytest.mark.parametrize("change", [{"clips": 0}, {"clips": "4"}, {"clip": 4}])
-def test_bad_sizes_are_refused(change):
-    with pytest.raises(VoxcueError, match=r"\[demo\] clip"):
-        casting.Sizes.of(vars(SIZES) | change)

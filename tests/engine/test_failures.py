@@ -13,8 +13,8 @@ from voxcue.kaldi.programs import kaldi_scratch
 def cepstra(folder, options, **lengths):
     random = np.random.default_rng(0)
     waves = {k: Wave(8000, random.integers(-900, 900, n, np.int16)) for k, n in lengths.items()}
-    table = {"extractor": "streams.cepstra.Cepstra", "audio": "audio", "options": options}
-    pipeline = Pipeline(Settings({"stream": {"mfcc": table}}), folder)
+    table = {"extractor": "cepstra", "audio": "audio", "options": options}
+    pipeline = Pipeline(Settings({"mfcc": table}, {}, None, False), folder)
     return pipeline.extract("mfcc", [Recording(key) for key in waves], lambda name: waves)
 
 

@@ -129,11 +129,11 @@ def test_it_holds_no_pickle_and_no_path_of_its_maker(tiny_work, model):
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ('"format": 1', '"format": 2', "format 2, and this release reads format 1"),
-        ('"format": 1', '"format" 1', "is damaged"),
+        ('"format": 2', '"format": 3', "format 3, and this release reads formats up to 2"),
+        ('"format": 2', '"format" 2', "is damaged"),
         ('"gmm": {', '"../gmm": {', "no plain name"),
-        ("streams.audio.Audio", "recipe.jobs.Jobs", "is no Extractor"),
-        ("streams.audio.Audio", "__main__.main", "is no Extractor"),
+        ('"extractor": "audio"', '"extractor": "engine.jobs.Jobs"', "no subclass of Extractor"),
+        ('"extractor": "audio"', '"extractor": "__main__.main"', "choose from"),
         ('"num-ceps": 20', '"vtln-map": "ark:touch x|"', "give a number"),
     ],
 )

@@ -3,10 +3,11 @@ from collections import Counter
 import pytest
 
 from voxcue.audio.recording import Recording
+from voxcue.engine.recipe_settings import DistanceDesign
 from voxcue.errors import VoxcueError
-from voxcue.prepare.distance import Design, rearrange
+from voxcue.prepare.distance import rearrange
 
-DESIGN = Design(3, (0, 4), (60, 10), 6, 60, 10, 30, 1)
+DESIGN = DistanceDesign(3, (0, 4), (60, 10), 6, 60, 10, 30, 1)
 
 
 def sides(speaker, *sessions, channel="clean"):

@@ -15,7 +15,7 @@ from voxcue.corpus.english import PHONES, SILENCE
 from voxcue.corpus.intake import write_data
 from voxcue.engine.configuration import resolve
 from voxcue.engine.pipeline import InMemory, Pipeline
-from voxcue.engine.settings import Settings
+from voxcue.engine.recipe_settings import RecipeSettings
 from voxcue.errors import VoxcueError
 from voxcue.kaldi import decoding
 from voxcue.kaldi.acoustic_model import AcousticModel, copy_model
@@ -64,7 +64,7 @@ def pipeline(tmp_path_factory):
     subprocess.run(command, cwd=work, env=environment, check=True)
 
     settings["stream"]["words"]["source"] = "transcripts"
-    made = Pipeline(Settings(settings), work / "exp/streams")
+    made = Pipeline(RecipeSettings.load(work / "settings.json"), work / "exp/streams")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(work)
         for stream in ("asr_features", "kaldi_words"):

@@ -38,7 +38,9 @@ class Machine:
         shutil.copytree(ROOT / "utils", checkout / "utils", ignore=shutil.ignore_patterns("__*"))
         for script in ("path.sh", "cmd.sh"):
             shutil.copy(ROOT / script, checkout)
-        (checkout / "python/voxcue").mkdir(parents=True)
+        (checkout / "python/voxcue/engine").mkdir(parents=True)
+        for module in ("errors.py", "engine/conf_files.py"):
+            shutil.copy(ROOT / "python/voxcue" / module, checkout / "python/voxcue" / module)
         (checkout / "python/voxcue/__init__.py").touch()
         (checkout / "python/voxcue/__main__.py").write_text(f"print({name!r})")
         require(checkout, "base==1")

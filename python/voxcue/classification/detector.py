@@ -12,7 +12,7 @@ from voxcue.arrays import Array, Arrays, load_arrays, save_arrays
 from voxcue.audio.recording import Recording
 from voxcue.backends.base import Classifier
 from voxcue.combination.multiclass import MulticlassCombiner
-from voxcue.engine.settings import instantiate
+from voxcue.engine.parts import instantiate
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Table
 from voxcue.models.folds import assign_folds
@@ -37,13 +37,13 @@ class Examples:
 class LabelSystem:
     name: str
     representation: str
-    classify: Mapping[str, Any]
+    classify: Mapping[str, object]
     best_of: str = ""
     """A column with a model for each of its values; a class scores as in its best model."""
 
     @property
     def classifier(self) -> Classifier:
-        return instantiate(Classifier, self.classify, f"[system.{self.name}] classify")
+        return instantiate(Classifier, self.classify)
 
     def train(self, examples: Examples, rows: Array) -> list[Arrays]:
         """No model where a class has no recording to learn from."""
@@ -142,12 +142,13 @@ class Detector:
         (folder / DESCRIPTION).write_text(json.dumps(description, indent=2), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path) -> "Detector":
+    def load(cls, folder: Path, description: Mapping[str, Any] | None = None) -> "Detector":
+        """A pack gives the `description`, which it may have migrated."""
         try:
-            description = json.loads((folder / DESCRIPTION).read_text(encoding="utf-8"))
+            description = description or json.loads((folder / DESCRIPTION).read_bytes())
             systems = [LabelSystem(**table) for table in description["systems"]]
             models = [
-                [load_arrays(part) for part in sorted(folder.glob(f"system{index}/*"))]
+                [load_arrays(part) for part in sorted(folder.glob(f"system{index}/[0-9]*"))]
                 for index in range(len(systems))
             ]
             return cls(

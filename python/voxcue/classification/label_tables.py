@@ -101,7 +101,7 @@ class Measured:
     def groups(self) -> Rows:
         """For its EER, a group of one class stands against all rows of the other."""
         truth, rows = self.truth, self.outcome.rows
-        for column in self.task.protocols[self.name].by:
+        for column in self.task.protocol[self.name].by:
             labels = np.array([self.data.recordings[row].labels.get(column, "") for row in rows])
             for label in sorted(set(labels) - {""}):
                 own = labels == label
@@ -118,7 +118,7 @@ class Measured:
 
     def subsets(self) -> Rows:
         """The paper's table: a perceptron trains on each half of the TEST speakers in turn."""
-        listed = self.task.combinations.get(self.task.protocols[self.name].subsets, ())
+        listed = self.task.combinations.get(self.task.protocol[self.name].subsets, ())
         systems = [system for system in listed if system in self.outcome.scores]
         halves = assign_folds(self.truth, self.data.groups[self.outcome.rows], 2) == 0
         is_target = self.truth == 1

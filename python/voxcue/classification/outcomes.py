@@ -10,7 +10,8 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.audio.loading import duration
 from voxcue.classification.detector import Detector, Examples, LabelSystem
-from voxcue.classification.protocols import Protocol, Split, Task
+from voxcue.classification.protocols import Split, Task
+from voxcue.engine.task_settings import Protocol
 from voxcue.models.folds import runs
 
 FUSED = "fused"

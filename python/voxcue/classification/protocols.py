@@ -1,20 +1,17 @@
 """What a `[task.NAME]` table says: the label, its rows, and which train and which are tested."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Examples
-from voxcue.engine.settings import filled
+from voxcue.engine.task_settings import Selection, TaskSettings
 from voxcue.errors import VoxcueError, examples
 from voxcue.models.folds import assign_folds
-
-Selection = Mapping[str, Any]
-"""For each column, the value or values that a row must have."""
 
 
 class Split(NamedTuple):
@@ -27,67 +24,14 @@ class Split(NamedTuple):
         return self.train.tobytes()
 
 
-@dataclass(frozen=True)
-class Protocol:
-    train: Selection | None = None
-    """Without it, the rows are tested in folds."""
-    test: Selection = field(default_factory=dict)
-    """Augmented copies are tested only if this names their set."""
-    within: Selection = field(default_factory=dict)
-    each: str = ""
-    """A column: train and test within each of its values, and pool the decisions."""
-    per: str = ""
-    """A column: one decision for each of its values."""
-    join: float = 0.0
-    """Seconds: one decision for each run of a class's test rows that is about this long."""
-    by: tuple[str, ...] = ()
-    """Columns to break the figures down by."""
-    subsets: str = ""
-    """A combination: every subset of its systems goes through the perceptron."""
-
-
-@dataclass(frozen=True)
-class Task:
+@dataclass(frozen=True, kw_only=True)
+class Task(TaskSettings):
     name: str
-    label: str
-    sets: tuple[str, ...]
-    systems: tuple[str, ...] = ()
-    always: tuple[str, ...] = ()
-    """More systems, which stay on whichever the user selects."""
-    contrastive: tuple[str, ...] = ()
-    """Systems that are reported, but not fused."""
-    augment_contrastive: bool = True
-    """Whether the systems in `contrastive` see augmented copies too, which costs their streams."""
-    combinations: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    representations: Mapping[str, str] = field(default_factory=dict)
-    """By system, a stream to use in place of its own."""
-    assume: Mapping[str, Sequence[str]] = field(default_factory=dict)
-    """For a label, the sets whose rows have it unless they say otherwise."""
-    rename: Mapping[str, str] = field(default_factory=dict)
-    """The class for each label in lower case; `*` stands for any other."""
-    group: str = "speaker"
-    """The column that is never on both sides of a split."""
-    folds: int = 10
-    inner_folds: int = 3
-    perplexities: tuple[str, ...] = ()
-    """Systems whose class perplexities are reported."""
-    protocol: Mapping[str, Mapping[str, Any]] = field(default_factory=lambda: {"matched": {}})
-
-    def __post_init__(self) -> None:
-        if min(self.folds, self.inner_folds) < 2:
-            raise VoxcueError(f"[task.{self.name}]: folds and inner_folds must be at least 2")
-
-    @property
-    def protocols(self) -> dict[str, Protocol]:
-        return {
-            name: filled(Protocol, table, f"[task.{self.name}.protocol.{name}]")
-            for name, table in self.protocol.items()
-        }
 
     @property
     def all_sets(self) -> list[str]:
         """Those that train, then those that protocols add."""
-        sides = [side or {} for p in self.protocols.values() for side in (p.train, p.test)]
+        sides = [side or {} for p in self.protocol.values() for side in (p.train, p.test)]
         named = [name for side in sides for name in _listed(side.get("set", ()))]
         return list(dict.fromkeys([*self.sets, *named]))
 
@@ -106,7 +50,7 @@ class Task:
 
     def splits(self, name: str, data: Examples) -> list[Split]:
         """Those of a protocol that have rows to test and every class to learn from."""
-        protocol = self.protocols[name]
+        protocol = self.protocol[name]
         inside = select(data.recordings, protocol.within)
         train = np.intersect1d(inside, self.training_rows(data, protocol.train or {}))
         test = np.intersect1d(inside, select(data.recordings, {"set": self.sets, **protocol.test}))

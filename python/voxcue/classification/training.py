@@ -14,10 +14,9 @@ from voxcue.classification.label_tables import write_tables
 from voxcue.classification.outcomes import Outcome, gather, merge_splits, run_split
 from voxcue.classification.protocols import Split, Task, group_numbers, is_copy
 from voxcue.engine.derived import derive, sources
-from voxcue.engine.settings import filled
 from voxcue.engine.stamps import discard
 from voxcue.engine.workspace import Workspace
-from voxcue.errors import VoxcueError, examples
+from voxcue.errors import VoxcueError, choices, examples
 
 log = logging.getLogger(__name__)
 
@@ -27,8 +26,9 @@ FEWEST_GROUPS = 3
 
 def classify(workspace: Workspace, name: str) -> Path | None:
     """Bring exp/tasks/NAME up to date, and return it unless the task had to be skipped."""
-    table = {"label": name, "sets": [name], **workspace.settings.table("task", name), "name": name}
-    task = filled(Task, table, f"[task.{name}]")
+    if name not in workspace.settings.task:
+        raise VoxcueError(f"no task is named '{name}'; {choices(name, workspace.settings.task)}")
+    task = Task(**vars(workspace.settings.task[name]), name=name)
     folder = workspace.folder / "exp/tasks" / name
     has_data = any(sources(workspace, each) for each in task.sets)
     systems = _systems(workspace, task) if has_data else []
@@ -51,7 +51,7 @@ def classify(workspace: Workspace, name: str) -> Path | None:
         sets = _sets(recordings, seen[system.name])
         workspace.extract([system.representation], sets)
         shards += [workspace.shard_folders(system.representation, name) for name in sets]
-    inputs = [table, [asdict(system) for system in systems], recordings, shards]
+    inputs = [asdict(task), [asdict(system) for system in systems], recordings, shards]
     workspace.once(folder, inputs, partial(_run, workspace, task, systems, recordings, seen))
     return folder
 
@@ -59,14 +59,12 @@ def classify(workspace: Workspace, name: str) -> Path | None:
 def _systems(workspace: Workspace, task: Task) -> list[LabelSystem]:
     systems = []
     for name in dict.fromkeys([*task.always, *task.systems, *task.contrastive]):
-        table = workspace.settings.table("system", name)
-        if "classify" not in table:
-            raise VoxcueError(f"[task.{task.name}]: give [system.{name}] a `classify` table")
-        stream = task.representations.get(name, table["representation"])
+        table = workspace.settings.system[name]
+        stream = task.representations.get(name) or workspace.settings.representations(name)[0]
         if name not in (*task.always, *workspace.settings.systems):
             continue
         if workspace.can_make([stream]):
-            systems.append(LabelSystem(name, stream, table["classify"], table.get("best_of", "")))
+            systems.append(LabelSystem(name, stream, table.classify, table.best_of))
         else:
             log.warning("task %s goes without %s, whose recogniser is missing", task.name, name)
     return systems
@@ -74,7 +72,7 @@ def _systems(workspace: Workspace, task: Task) -> list[LabelSystem]:
 
 def _recordings(workspace: Workspace, task: Task) -> list[Recording]:
     """The rows of the classes that have enough speakers to learn from."""
-    derived = workspace.settings.get("derived", {})
+    derived = workspace.settings.derived
     recordings = [
         recording
         for name in task.all_sets
@@ -133,7 +131,7 @@ def _experiments(
     trained = dict(zip(merged, results, strict=True))
 
     outcomes = {}
-    for name, protocol in task.protocols.items():
+    for name, protocol in task.protocol.items():
         tested = [(s.test, merged[s.key].test, trained[s.key].scores) for s in splits[name]]
         if (outcome := gather(protocol, data, tested)).members:
             outcomes[name] = outcome

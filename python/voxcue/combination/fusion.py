@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -29,7 +30,10 @@ class Fusion:
 
     @classmethod
     def load(cls, path: Path) -> "Fusion":
-        plain = json.loads(path.read_text(encoding="utf-8"))
+        return cls.from_plain(json.loads(path.read_text(encoding="utf-8")))
+
+    @classmethod
+    def from_plain(cls, plain: Mapping[str, Any]) -> "Fusion":
         combinations = {k: Combiner.from_plain(v) for k, v in plain["combinations"].items()}
         return cls(**{**plain, "combinations": combinations})
 

@@ -16,6 +16,9 @@ log = logging.getLogger(__name__)
 def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
     parser.add_argument("--model", type=Path, required=True, metavar="PACK", help="a run's model/")
     parser.add_argument("--embeddings", type=Path, metavar="ARK", help="speaker vectors, by id")
+    parser.add_argument(
+        "--parts", type=Path, metavar="DIR", help="the folder of your own extractors and back ends"
+    )
     parser.add_argument("--device", choices=DEVICES, default="cpu")
     if with_data:
         parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
@@ -25,8 +28,8 @@ def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
 
 def open_pack(args: Namespace) -> Pack:
     use_device(args.device)
-    pack = Pack.load(args.model, args.embeddings)
-    if pack.settings["synthetic"]:
+    pack = Pack.load(args.model, args.embeddings, args.parts)
+    if pack.settings.synthetic:
         log.warning("%s was trained on synthetic speech: it is no judge of real voices", args.model)
     return pack
 

@@ -1,10 +1,9 @@
 """Who says how much, in what language and through which channel, in each of the four corpora."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, fields
 
 from voxcue.demo.takes import Speaker, Take, seeded
-from voxcue.errors import VoxcueError
+from voxcue.engine.recipe_settings import DemoSizes
 
 CHANNELS = ("clean", "tel", "far")
 TARGET_LANGUAGES = ("es", "ja", "ru", "tr")
@@ -13,30 +12,7 @@ POPULATIONS = {"broad": ("de", "es", "ja", "ru", "tr"), "narrow": ("ar",)}
 ACCENT_BY_PROFICIENCY = {"low": (0.65, 1.0), "mid": (0.3, 0.7), "high": (0.05, 0.35)}
 
 
-@dataclass(frozen=True)
-class Sizes:
-    """The `[demo]` settings; conf/tasks/demo.conf explains them."""
-
-    train_speakers: int
-    test_speakers: int
-    side_sentences: int
-    nativeness_speakers: int
-    nativeness_sentences: int
-    proficiency_speakers: int
-    language_speakers: int
-    recognizer_speakers: int
-    clips: int
-
-    @classmethod
-    def of(cls, table: dict[str, int]) -> "Sizes":
-        names = [field.name for field in fields(cls)]
-        for name, size in table.items():
-            if name not in names or type(size) is not int or size < 1:
-                raise VoxcueError(f"[demo] {name}: give a count from 1 up for {', '.join(names)}")
-        return cls(**table)
-
-
-def verification(sizes: Sizes) -> Iterator[Take]:
+def verification(sizes: DemoSizes) -> Iterator[Take]:
     """A dev or eval speaker's first session has three sides, to enrol from several."""
     for split, count, sides_by_session in (
         ("train", sizes.train_speakers, (1, 1, 1)),
@@ -66,7 +42,7 @@ def _sides(split: str, number: int, by_session: tuple[int, ...], sentences: int)
             yield Take(key, speaker, session, sentences, labels, language, channel)
 
 
-def nativeness(sizes: Sizes) -> Iterator[Take]:
+def nativeness(sizes: DemoSizes) -> Iterator[Take]:
     for population, languages in POPULATIONS.items():
         for number in range(sizes.nativeness_speakers):
             for group, l1 in (("native", "en"), ("nonnative", languages[number % len(languages)])):
@@ -75,14 +51,14 @@ def nativeness(sizes: Sizes) -> Iterator[Take]:
                 yield Take(speaker.id, speaker, speaker.id, sizes.nativeness_sentences, labels)
 
 
-def proficiency(sizes: Sizes) -> Iterator[Take]:
+def proficiency(sizes: DemoSizes) -> Iterator[Take]:
     for level, accents in ACCENT_BY_PROFICIENCY.items():
         for number in range(sizes.proficiency_speakers):
             speaker = _speaker(level, number, "ja", accents)
             yield from _clips(speaker, sizes.clips, "en", {"proficiency": level})
 
 
-def languages(sizes: Sizes) -> Iterator[Take]:
+def languages(sizes: DemoSizes) -> Iterator[Take]:
     for role, codes, count in (
         ("target", TARGET_LANGUAGES, sizes.language_speakers),
         ("recognizer", RECOGNIZER_LANGUAGES, sizes.recognizer_speakers),

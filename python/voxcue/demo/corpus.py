@@ -6,6 +6,7 @@ from pathlib import Path
 
 from voxcue.demo import casting
 from voxcue.demo.takes import Sentence, Take, record
+from voxcue.engine.recipe_settings import DemoSizes
 from voxcue.files import write_text, write_tsv
 
 Row = dict[str, str]
@@ -23,7 +24,7 @@ Results on it show that the recipe runs. They say nothing about real speech.
 """
 
 
-def make_corpus(folder: Path, sizes: casting.Sizes, starmap: Starmap) -> None:
+def make_corpus(folder: Path, sizes: DemoSizes, starmap: Starmap) -> None:
     """`starmap` calls a function on each tuple of arguments, as `itertools.starmap` does."""
     write_text(folder / "README", NOTICE)
     for name in CORPORA:

@@ -1,101 +1,115 @@
-"""Reads `conf/`: the shared tables first, then a corpus's file over them."""
+"""Reads `conf/` and then a corpus's file over it, and refuses every fault before any work."""
 
-import tomllib
-from collections.abc import Collection, Mapping, Sequence
+import math
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
-from voxcue.errors import VoxcueError
+from voxcue.engine.checks import cycles, part_faults, stream_faults
+from voxcue.engine.conf_files import Entry, Tree, entered, entries, merged, plain, read_conf
+from voxcue.engine.inheritance import completed, subtables
+from voxcue.engine.parts import allow_parts_in
+from voxcue.engine.recipe_checks import recipe_faults
+from voxcue.engine.recipe_settings import RecipeSettings
+from voxcue.engine.tables import Location, built
+from voxcue.engine.users_files import locate_externals, locate_parts, locate_script
+from voxcue.engine.validation import LACKS, Fault, faults_in
+from voxcue.errors import VoxcueError, choices, nearest
 
 SHARED = ("recipe.conf", "streams/*.conf", "systems/*.conf", "tasks/*.conf")
-NAMED_TABLES = ("stream", "system", "combination", "task")
-SYSTEM_KEYS = ("representation", "verify", "classify", "asr", "part", "family", "extra", "best_of")
-OWN_KEYS = {
-    "system": ("verification", SYSTEM_KEYS),
-    "combination": ("combiner", ("of", "best", "system")),
-}
-"""The table that holds each kind's defaults, and its other keys."""
+MOST_FAULTS = 10
+
+Check = Callable[[RecipeSettings], Iterable[Fault]]
 
 
-def resolve(conf: Path, shared: Path, systems: Sequence[str] = ()) -> dict[str, Any]:
-    """All settings, with `systems` as the list of those that are switched on."""
-    settings: dict[str, Any] = {}
-    for path in [path for pattern in SHARED for path in sorted(shared.glob(pattern))]:
-        settings = merged(settings, _read(path, shared))
-    own = _read(conf, shared)
-    _refuse_unknown(own, {*settings, "systems"}, f"{conf}")
-    for name in ("augment", "verification", "side_information", "combiner", "asr", "demo"):
-        _refuse_unknown(own.get(name, {}), settings[name], f"{conf}: [{name}]")
-    settings = merged(settings, own)
-    for kind in NAMED_TABLES:
-        tables = settings.get(kind, {})
-        settings[kind] = {name: _inherited(tables, name, kind) for name in tables}
-    for kind, (defaults, keys) in OWN_KEYS.items():
-        for name, table in settings[kind].items():
-            _refuse_unknown(table, {*settings[defaults], *keys}, f"[{kind}.{name}]")
-    settings["systems"] = _switched_on(settings, systems or settings.get("systems", ()))
-    return settings
+def resolve(
+    conf: Path, shared: Path, systems: Sequence[str] = (), checks: Sequence[Check] = ()
+) -> dict[str, object]:
+    """What settings.json holds, with `systems` as the list of those that are switched on."""
+    tree = entered({"systems": []}, conf)
+    for path in [*(path for each in SHARED for path in sorted(shared.glob(each))), conf]:
+        tree = merged(tree, read_conf(path, shared))
+    tree = completed(tree, conf)
+    refuse = _Refusal(tree, conf, shared)
+    refuse(_not_finite(tree))
+    folders = locate_parts(tree, conf)
+    allow_parts_in(folders)
+    tree |= entered({"part_folders": folders}, conf)
+
+    # Each check can count on what those before it have passed.
+    refuse(faults_in(RecipeSettings, plain(tree)))
+    refuse(locate_script(tree, conf, shared.parent))
+    settings = built(RecipeSettings, plain(tree))
+    refuse(part_faults(settings))
+    refuse(fault for check in (stream_faults, recipe_faults, *checks) for fault in check(settings))
+    refuse(cycles(settings))
+    refuse(locate_externals(tree, conf, settings))
+    return plain(tree) | {"systems": _switched_on(settings, systems or settings.systems)}
 
 
-def merged(base: Mapping[str, Any], changes: Mapping[str, Any]) -> dict[str, Any]:
-    """`changes` over `base`. A table that names another class starts afresh."""
-    if any(changes.get(key, base[key]) != base[key] for key in {"extractor", "backend"} & {*base}):
-        return dict(changes)
-    result = dict(base)
-    for key, value in changes.items():
-        both_tables = isinstance(value, Mapping) and isinstance(base.get(key), Mapping)
-        result[key] = merged(base[key], value) if both_tables else value
-    return result
+@dataclass(frozen=True)
+class _Refusal:
+    """Names each fault as it is written, in the file that set it."""
+
+    tree: Tree
+    conf: Path
+    shared: Path
+
+    def __call__(self, faults: Iterable[Fault]) -> None:
+        cures: dict[str, str] = {}
+        for fault in faults:  # every table that inherits a value has its fault too
+            cures.setdefault(self._place(fault.location), self._cure(fault))
+        lines = [f"{place}: {cure}" for place, cure in cures.items()]
+        if more := lines[MOST_FAULTS:]:
+            lines[MOST_FAULTS:] = [f"and {len(more)} more"]
+        if lines:
+            raise VoxcueError("\n".join(lines))
+
+    def _cure(self, fault: Fault) -> str:
+        """A table that lacks what it must have may be another's, misspelt."""
+        if len(fault.location) == 2 and fault.cure.startswith(LACKS):
+            kind, name = map(str, fault.location)
+            if meant := nearest(name, subtables(self.tree[kind]).keys() - {name}):
+                return f'{fault.cure}; or did you mean "{meant}"?'
+        return fault.cure
+
+    def _place(self, location: Location) -> str:
+        found: Tree | Entry = self.tree
+        for key in location:
+            if isinstance(found, dict):
+                found = found.get(str(key), {})
+        if isinstance(found, Entry):
+            return str(found)
+        # Many files may have written to a table. The user's is likeliest to be at fault.
+        files = [entry.file for entry in entries(found)]
+        own = [file for file in files if file == self.conf or self.shared not in file.parents]
+        return f"{(own or files or [self.conf])[-1]}: [{'.'.join(map(str, location))}]"
 
 
-def _refuse_unknown(table: Mapping[str, Any], known: Collection[str], place: str) -> None:
-    if unknown := sorted(table.keys() - set(known)):
-        raise VoxcueError(
-            f"{place}: no setting '{unknown[0]}'; there are {', '.join(sorted(known))}"
-        )
+def _not_finite(tree: Tree, at: Location = ()) -> Iterator[Fault]:
+    for key, item in tree.items():
+        if isinstance(item, dict):
+            yield from _not_finite(item, (*at, key))
+            continue
+        values = item.value if isinstance(item.value, list) else [item.value]
+        if any(isinstance(value, float) and not math.isfinite(value) for value in values):
+            yield Fault((*at, key), "give a finite number")
 
 
-def _read(path: Path, shared: Path, includers: tuple[Path, ...] = ()) -> dict[str, Any]:
-    if path.resolve() in includers:
-        raise VoxcueError(f"{path} includes itself")
-    try:
-        table = tomllib.loads(path.read_text(encoding="utf-8-sig"))
-    except ValueError as error:
-        raise VoxcueError(f"{path}: {error}. Settings are TOML, in UTF-8") from None
-    if name := table.pop("include", None):
-        included = path.parent / name if (path.parent / name).exists() else shared / name
-        return merged(_read(included, shared, (*includers, path.resolve())), table)
-    return table
-
-
-def _inherited(
-    tables: Mapping[str, Any], name: str, kind: str, heirs: tuple[str, ...] = ()
-) -> dict[str, Any]:
-    if name not in tables or name in heirs:
-        raise VoxcueError(f"[{kind}.{heirs[-1]}]: like = '{name}' leads to no other {kind}")
-    table = dict(tables[name])
-    parent = table.pop("like", None)
-    return merged(_inherited(tables, parent, kind, (*heirs, name)), table) if parent else table
-
-
-def _switched_on(settings: Mapping[str, Any], asked: Sequence[str]) -> list[str]:
-    systems, combinations = settings["system"], settings["combination"]
-    usable = {
-        name
-        for name, table in systems.items()
-        if table.get("extra") in (None, *settings.get("extras", ()))
-    }
+def _switched_on(settings: RecipeSettings, asked: Sequence[str]) -> list[str]:
+    systems, combinations = settings.system, settings.combination
+    usable = {name for name, each in systems.items() if each.extra in ("", *settings.extras)}
 
     def members(name: str) -> set[str]:
         if name in combinations:
-            listed = combinations[name].get("of")
+            listed = combinations[name].of
             return {m for member in listed for m in members(member)} if listed else usable
-        if name not in systems:
-            known = ", ".join([*systems, *combinations])
-            raise VoxcueError(f"no system is named '{name}'; there are: {known}")
-        if name not in usable:
-            raise VoxcueError(f'{name} needs extras = ["{systems[name]["extra"]}"] in the conf')
+        if name in systems and name not in usable:
+            raise VoxcueError(f'{name} needs extras = ["{systems[name].extra}"] in the conf')
         return {name}
 
+    for name in asked:
+        if name not in (known := [*systems, *combinations]):
+            raise VoxcueError(f"no system is named '{name}'; {choices(name, known)}")
     chosen = {member for name in asked for member in members(name)} if asked else usable
     return [name for name in systems if name in chosen]

@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from zlib import crc32
@@ -13,7 +12,6 @@ from voxcue.audio.loading import UnreadableAudio, duration, load_audio
 from voxcue.audio.recording import Recording
 from voxcue.corpus.augment import augmented
 from voxcue.corpus.intake import write_data
-from voxcue.engine.settings import filled
 from voxcue.engine.workspace import Workspace
 from voxcue.models.folds import runs
 
@@ -21,30 +19,17 @@ RATE = 16000
 LEVEL = 0.03
 
 
-@dataclass(frozen=True)
-class Derived:
-    of: str
-    """A set, or a pattern for several."""
-    join: float = 0.0
-    """Seconds: first join the clips of each language into recordings of about this length."""
-    most: int = 1 << 30
-    """Recordings to take from each set."""
-    kinds: tuple[str, ...] = ("tel", "far")
-    copies: int = 1
-    """Of each recording, taking `kinds` in turn."""
-
-
 def sources(workspace: Workspace, name: str) -> list[str]:
     """The prepared sets that a set stands on: itself, unless it is derived."""
-    is_derived = name in workspace.settings.get("derived", {})
-    pattern = _recipe(workspace, name).of if is_derived else name
+    derived = workspace.settings.derived
+    pattern = derived[name].of if name in derived else name
     found = sorted(path.name for path in (workspace.folder / "data").glob(pattern))
     return list(filter(workspace.has, found))
 
 
 def derive(workspace: Workspace, name: str) -> bool:
     """Bring data/NAME up to date, and say whether there was anything to make it from."""
-    recipe = _recipe(workspace, name)
+    recipe = workspace.settings.derived[name]
     taken: list[Recording] = []
     for source in sources(workspace, name):
         recordings = sorted(workspace.recordings(source), key=lambda r: crc32(r.speaker.encode()))
@@ -58,10 +43,6 @@ def derive(workspace: Workspace, name: str) -> bool:
     if copies := augmented(taken, recipe.kinds, recipe.copies, seed=0):
         write_data(workspace.folder / "data" / name, copies)
     return bool(copies)
-
-
-def _recipe(workspace: Workspace, name: str) -> Derived:
-    return filled(Derived, workspace.settings.table("derived", name), f"[derived.{name}]")
 
 
 def _pools(recordings: Sequence[Recording], seconds: float) -> list[list[Recording]]:

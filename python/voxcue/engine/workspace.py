@@ -14,7 +14,8 @@ from voxcue.corpus.intake import read_data
 from voxcue.engine import stamps
 from voxcue.engine.jobs import Jobs
 from voxcue.engine.pipeline import Pipeline, split, unlabelled
-from voxcue.engine.settings import Settings, named, part_of, stream_of
+from voxcue.engine.recipe_settings import RecipeSettings
+from voxcue.engine.settings import named, part_of, stream_of
 from voxcue.engine.shards import Shard, read_part, require_values, write_indexes
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, External, Extractor, ModelOf, OptionalStream, P, R, Stream
@@ -34,9 +35,9 @@ class Workspace:
         self.folder = folder
         if not (folder / "settings.json").exists():
             raise VoxcueError(f"{folder.resolve()} is no work folder: it has no settings.json")
-        self.settings = Settings.load(folder / "settings.json")
+        self.settings = RecipeSettings.load(folder / "settings.json")
         self.pipeline = Pipeline(self.settings, folder.resolve() / "exp/streams")
-        self.jobs = Jobs(folder, self.settings["device"], self.settings["job_memory"])
+        self.jobs = Jobs(folder, self.settings.device, self.settings.job_memory)
         self._recordings: dict[str, list[Recording]] = {}
         self._shard_folders: dict[tuple[str, str], list[Path]] = {}
         self._model_digests: dict[str, str] = {}
@@ -91,7 +92,7 @@ class Workspace:
         """Train a stream's model if it has one, and return a digest of how it extracts."""
         if stream not in self._model_digests:
             extractor = self.settings.extractor(stream)
-            table = self.settings.table("stream", stream)
+            table = self.settings.stream[stream]
             used = [self.model(stream_of(name)) for name in named(extractor, ModelOf)]
             externals = [self.folder / path for path in named(extractor, External)]
             made_from = stamps.fingerprint([table, used, externals])
@@ -104,9 +105,8 @@ class Workspace:
         return self._model_digests[stream]
 
     def _training_data(self, stream: str) -> "StoredTrainingData":
-        table = self.settings.table("stream", stream)
-        sets = [name for name in table.get("train_on", ["train"]) if self.has(name)]
-        where = table.get("where", {}).items()
+        training = self.settings.training(stream)
+        sets, where = list(filter(self.has, training.train_on)), training.where.items()
         shards = []
         for shard in self._shards(stream, sets):
             kept = [r for r in shard.recordings if all(r.labels.get(k) == v for k, v in where)]

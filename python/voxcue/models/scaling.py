@@ -1,16 +1,18 @@
 """Puts the dimensions of a representation on one scale, for any linear back end."""
 
 from collections.abc import Sequence
+from typing import Literal
 
 import numpy as np
 
 from voxcue.arrays import Array, Arrays
-from voxcue.errors import VoxcueError
 from voxcue.models.ngrams import commonest_ngrams, ngram_frequencies
 from voxcue.models.ranks import rank_normalise, train_ranks
 
+Scaling = Literal["none", "rank", "spread", "root"]
 
-def train_scaling(values: Sequence[Array] | Array, kind: str, ngrams: int = 0) -> Arrays:
+
+def train_scaling(values: Sequence[Array] | Array, kind: Scaling, ngrams: int = 0) -> Arrays:
     """With `ngrams`, values are (code, count) rows, and that many of the commonest are kept."""
     model = {"codes": commonest_ngrams(list(values), ngrams)} if ngrams else {}
     vectors = _vectors(model, values)
@@ -21,8 +23,6 @@ def train_scaling(values: Sequence[Array] | Array, kind: str, ngrams: int = 0) -
         # A dimension that varies only by rounding, as a normalised mean does, is left out.
         varies = size > 1e-5 * size.max()
         model["gains"] = np.divide(1, size, out=np.zeros_like(size), where=varies)
-    elif kind != "none":
-        raise VoxcueError(f"scaling '{kind}': choose none, rank, spread or root")
     return model
 
 

@@ -1,6 +1,6 @@
 """What a model pack holds, and the checks on opening one.
 
-pack.json                 format version, settings, and every file's size
+pack.json                 format version, settings, and every file's size and checksum
 streams/<stream>/model/   what the extractors learnt
 systems/<system>/         back ends and cohorts
 detectors/<label>/        one for each classification task
@@ -8,52 +8,128 @@ fusion.json               calibrations and combinations
 """
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterable
+from dataclasses import asdict, dataclass
 from pathlib import Path
-from typing import Any
+
+import xxhash
 
 from voxcue import __version__
+from voxcue.engine.parts import OWN, allow_parts_in
 from voxcue.engine.settings import Settings
-from voxcue.errors import VoxcueError, examples
+from voxcue.engine.tables import Table, built
+from voxcue.errors import VoxcueError
+from voxcue.pack.integrity import (
+    CHECKED_AT_ONCE,
+    Checksums,
+    checksum,
+    damaged,
+    require_listed_files,
+)
+from voxcue.pack.migration import FORMAT, Document, Documents, migrate, part_tables
 
-FORMAT = 1
 MANIFEST = "pack.json"
 STREAMS, SYSTEMS, DETECTORS = "streams", "systems", "detectors"
 
 
-def write_manifest(folder: Path, settings: Mapping[str, Any]) -> None:
-    files = sorted(path for path in folder.rglob("*") if path.is_file())
-    sizes = {path.relative_to(folder).as_posix(): path.stat().st_size for path in files}
-    manifest = {"format": FORMAT, "release": __version__, "settings": settings, "files": sizes}
+@dataclass(frozen=True)
+class Contents:
+    """An opened pack, in today's format."""
+
+    folder: Path
+    settings: Settings
+    documents: Documents
+    """Its JSON files, by their paths in it. Read them here, since they may have been migrated."""
+    checksums: Checksums
+
+
+def write_manifest(folder: Path, settings: Settings) -> None:
+    paths = sorted(path for path in folder.rglob("*") if path.is_file())
+    files = {path.relative_to(folder).as_posix(): path for path in paths}
+    files = {name: path for name, path in files.items() if name != MANIFEST and name[0] != "."}
+    manifest = {
+        "format": FORMAT,
+        "release": __version__,
+        "settings": asdict(settings),
+        "settings_checksum": _checksum_of(asdict(settings)),
+        "files": {name: path.stat().st_size for name, path in files.items()},
+        "checksums": {name: checksum(path) for name, path in files.items()},
+    }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
 
-def read_manifest(folder: Path) -> Settings:
-    """The pack's settings, once it is known to be whole and to refer to nothing outside itself."""
+def read_pack(folder: Path, parts: Path | None = None) -> Contents:
+    """Once it is known to be whole, and to refer to nothing outside itself but `parts`."""
     if not (folder / MANIFEST).is_file():
         raise VoxcueError(f"{folder} has no {MANIFEST}: give the model/ folder that run.sh leaves")
     try:
-        manifest = json.loads((folder / MANIFEST).read_text(encoding="utf-8"))
-        if manifest["format"] != FORMAT:
-            raise VoxcueError(
-                f"{folder} is a pack of format {manifest['format']}, and this release reads "
-                f"format {FORMAT}: upgrade voxcue"
-            )
-        settings, sizes = Settings(manifest["settings"]), dict(manifest["files"])
-        names = [*settings["stream"], *settings["system"]]
-    except (ValueError, KeyError, TypeError) as error:
+        return _read_pack(folder, parts)
+    except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise VoxcueError(f"{folder / MANIFEST} is damaged ({error!r}): copy it again") from None
-    for name in names:
-        require_plain_name(name, folder)
-    if links := [path for path in folder.rglob("*") if path.is_symlink()]:
-        raise VoxcueError(f"{folder} holds links ({examples(links)}): a pack has only plain files")
-    found = {path.relative_to(folder).as_posix(): path.stat().st_size for path in folder.rglob("*")}
-    if damaged := [name for name, size in sizes.items() if found.get(name) != size]:
-        raise VoxcueError(f"{folder} lacks all or part of {examples(damaged)}: copy it again")
-    return settings
 
 
 def require_plain_name(name: str, folder: Path) -> None:
     """Names become file names, so one like ../x would reach outside."""
     if not name or name.startswith(".") or Path(name).name != name:
         raise VoxcueError(f"{folder} has a system or stream named '{name}', which is no plain name")
+
+
+def _read_pack(folder: Path, parts: Path | None) -> Contents:
+    manifest = _document(folder, MANIFEST)
+    version, sizes = manifest["format"], dict(manifest["files"])
+    if version not in range(1, FORMAT + 1):
+        raise VoxcueError(
+            f"{folder} is a pack of format {version}, and this release reads "
+            f"formats up to {FORMAT}: upgrade voxcue"
+        )
+    for name in (*manifest["settings"]["stream"], *manifest["settings"]["system"]):
+        require_plain_name(name, folder)
+    require_listed_files(folder, sizes)
+    listed = {} if version == 1 else {name: manifest["checksums"][name] for name in sizes}
+    checksums = Checksums(folder.resolve(), listed)
+    own_json = [name for name in sizes if name.endswith(".json") and not name.startswith(STREAMS)]
+    checksums.verify([*own_json, *(name for name in sizes if sizes[name] < CHECKED_AT_ONCE)])
+    documents = {MANIFEST: manifest, **{name: _document(folder, name) for name in own_json}}
+    migrate(documents)
+
+    _allow_own_parts(folder, part_tables(documents), parts)
+    # Those that the recipe wrote have been checked, and the library for it is slow to import.
+    if manifest.get("settings_checksum") != _checksum_of(manifest["settings"]):
+        _check_settings(folder, manifest["settings"])
+    if version == 1:
+        from voxcue.pack.format1_damage import require_undamaged
+
+        require_undamaged(folder, sizes)
+    return Contents(folder.resolve(), built(Settings, manifest["settings"]), documents, checksums)
+
+
+def _document(folder: Path, name: str) -> Document:
+    try:
+        return dict(json.loads((folder / name).read_bytes()))
+    except (ValueError, TypeError):
+        raise damaged(folder, [name]) from None
+
+
+def _checksum_of(settings: Table) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps(settings).encode())
+
+
+def _allow_own_parts(folder: Path, tables: Iterable[Table], parts: Path | None) -> None:
+    names = (str(table.get("extractor") or table["backend"]) for table in tables)
+    files = sorted({name.rpartition(":")[0] for name in names if OWN in name})
+    if files and parts is None:
+        raise VoxcueError(
+            f"{folder} was trained with code that is not voxcue's: {', '.join(files)}. If you "
+            "trust that code, name its folder with --parts DIR, or in Python with parts=DIR"
+        )
+    if files and parts is not None:
+        if absent := [name for name in files if not (parts / Path(name).name).is_file()]:
+            raise VoxcueError(f"{folder} needs {', '.join(absent)}, which {parts} does not hold")
+        allow_parts_in([parts])
+
+
+def _check_settings(folder: Path, table: Table) -> None:
+    from voxcue.engine.checks import settings_faults
+
+    for location, cure in settings_faults(table):
+        raise VoxcueError(f"{folder / MANIFEST}: {'.'.join(map(str, location))}: {cure}")

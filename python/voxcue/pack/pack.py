@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,18 +10,17 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
-from voxcue.classification.detector import Detector
+from voxcue.classification.detector import DESCRIPTION, Detector
 from voxcue.combination.categories import Categories
 from voxcue.combination.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.engine.pipeline import Pipeline
-from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.pack import layout
 from voxcue.pack.front_end import Features, FrontEnd, Spool
 from voxcue.pack.inputs import Audio, as_recording, as_recordings, refuse_namesakes
 from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import score_trials
-from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Side, categorise
+from voxcue.verification.sides import SPEECH, TRAITS, TRAITS_BEHIND, Side, categorise
 from voxcue.verification.system import Reader, System
 
 Skipped = list[tuple[str, str, str]]
@@ -48,26 +47,36 @@ class Comparison:
 
 
 class Pack:
-    def __init__(self, folder: Path, settings: Settings) -> None:
-        self.folder, self.settings = folder, settings
-        self._pipeline = Pipeline(settings, folder / layout.STREAMS)
-        has_fusion = (folder / FUSION_FILE).exists()
-        self._fusion = Fusion.load(folder / FUSION_FILE) if has_fusion else Fusion({}, [], [], {})
+    def __init__(self, contents: layout.Contents) -> None:
+        self.folder, self.settings, self._contents = contents.folder, contents.settings, contents
+        self._pipeline = Pipeline(self.settings, self.folder / layout.STREAMS)
+        fusion = contents.documents.get(FUSION_FILE)
+        self._fusion = Fusion.from_plain(fusion) if fusion else Fusion({}, [], [], {})
         for name in self._fusion.names:
-            layout.require_plain_name(name, folder)
+            layout.require_plain_name(name, self.folder)
 
     @classmethod
     def load(
-        cls, folder: str | os.PathLike[str], embeddings: str | os.PathLike[str] | None = None
+        cls,
+        folder: str | os.PathLike[str],
+        embeddings: str | os.PathLike[str] | None = None,
+        parts: str | os.PathLike[str] | None = None,
     ) -> "Pack":
-        """`embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem)."""
-        settings = layout.read_manifest(Path(folder))
-        readers = {name for name, table in settings["stream"].items() if "archive" in table}
+        """`embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem).
+
+        `parts` is the folder of your own extractors and back ends, if it was trained with any.
+        """
+        contents = layout.read_pack(Path(folder), None if parts is None else Path(parts))
+        streams = contents.settings.stream
+        readers = {
+            name: {**table, "archive": os.fspath(embeddings or "")}
+            for name, table in streams.items()
+            if table["extractor"] == "archive_embedding"
+        }
         if embeddings and not readers:
             raise VoxcueError(f"{folder} was trained without embeddings, so it cannot use any")
-        for name in readers:
-            settings["stream"][name]["archive"] = os.fspath(embeddings or "")
-        return cls(Path(folder).resolve(), settings)
+        settings = replace(contents.settings, stream={**streams, **readers})
+        return cls(replace(contents, settings=settings))
 
     @property
     def systems(self) -> list[str]:
@@ -77,7 +86,8 @@ class Pack:
 
     @property
     def labels(self) -> list[str]:
-        return sorted(path.name for path in self.folder.glob(f"{layout.DETECTORS}/*"))
+        paths = (name.split("/") for name in self._contents.documents)
+        return sorted(path[1] for path in paths if path[-1] == DESCRIPTION)
 
     def enrol(self, *audio: Audio | Iterable[Audio], system: str = DEFAULT) -> Speaker:
         recordings = as_recordings(audio, by_id=self._reads_embeddings)
@@ -101,7 +111,8 @@ class Pack:
         """The classes, and a row of log-odds per recording."""
         detector, skipped = self._detector(label), []
         rows: dict[str, Array] = {}
-        for features in FrontEnd(self._pipeline, detector.streams).batches(recordings, jobs):
+        front_end = self._verified(FrontEnd(self._pipeline, detector.streams))
+        for features in front_end.batches(recordings, jobs):
             ids = list(features.sides)
             rows.update(zip(ids, detector.log_odds(features.tables, ids), strict=True))
             skipped += features.skipped
@@ -130,7 +141,7 @@ class Pack:
 
     @property
     def _reads_embeddings(self) -> bool:
-        return any(table.get("archive") for table in self.settings["stream"].values())
+        return any(table.get("archive") for table in self.settings.stream.values())
 
     def _comparison(self, speaker: Speaker, audio: Audio, both_ways: bool) -> Comparison:
         name, enrolled = speaker.system, speaker.features
@@ -161,14 +172,16 @@ class Pack:
             raise VoxcueError(
                 f"{self.folder} cannot tell '{label}', only: {', '.join(self.labels)}"
             )
-        return Detector.load(self.folder / layout.DETECTORS / label)
+        self._contents.checksums.verify_under(layout.DETECTORS, [label])
+        home = f"{layout.DETECTORS}/{label}"
+        return Detector.load(self.folder / home, self._contents.documents[f"{home}/{DESCRIPTION}"])
 
     def _usable(self, names: Sequence[str]) -> dict[str, System]:
         """The systems behind `names`, but for those whose scores or vectors come from outside."""
         needed, systems = self._fusion.needs(names), {}
-        for name in self.settings["system"]:
+        for name in self.settings.system:
             streams = self.settings.upstream(self.settings.representations(name))
-            lacks_archive = any(self.settings["stream"][s].get("archive") == "" for s in streams)
+            lacks_archive = any(self.settings.stream[s].get("archive") == "" for s in streams)
             if name in needed and not lacks_archive:
                 systems[name] = System.named(name, self.settings)
         return systems
@@ -184,18 +197,27 @@ class Pack:
         for name in needed.intersection(self._fusion.combinations):
             kinds |= self._fusion.combinations[name].side_information
         traits = sorted({"gender", *(t for kind in kinds for t in TRAITS_BEHIND.get(kind, ()))})
-        options = self.settings["side_information"]
-        return FrontEnd(
-            self._pipeline,
-            [stream for system in systems.values() for stream in system.streams.values()],
-            {t: self._detector(t).without(options["without"]) for t in traits if t in self.labels},
-            TRAITS if use_labels else options["given"],
+        options = self.settings.side_information
+        self._contents.checksums.verify_under(layout.SYSTEMS, systems)
+        return self._verified(
+            FrontEnd(
+                self._pipeline,
+                [stream for system in systems.values() for stream in system.streams.values()],
+                {t: self._detector(t).without(options.without) for t in traits if t in self.labels},
+                TRAITS if use_labels else options.given,
+            )
         )
+
+    def _verified(self, front_end: FrontEnd) -> FrontEnd:
+        for_sides = [SPEECH, *(s for each in front_end.detectors.values() for s in each.streams)]
+        streams = self.settings.upstream([*front_end.streams, *for_sides])
+        self._contents.checksums.verify_under(layout.STREAMS, streams)
+        return front_end
 
     def _ratios(
         self, names: Sequence[str], plan: Plan, sides: Mapping[str, Side], read: Reader
     ) -> tuple[dict[str, Array], Categories]:
         systems = {self.folder / layout.SYSTEMS / n: s for n, s in self._usable(names).items()}
         raw = score_trials(systems, plan, sides, lambda blocks: (b.score(read) for b in blocks))
-        categories = categorise(plan, sides, self.settings["side_information"])
+        categories = categorise(plan, sides, self.settings.side_information)
         return self._fusion.ratios(raw, categories, names), categories

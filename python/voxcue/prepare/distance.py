@@ -3,13 +3,13 @@
 import logging
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import cycle, islice, zip_longest
 from pathlib import Path
 
 from voxcue.audio.loading import duration
 from voxcue.audio.recording import Recording
-from voxcue.engine.settings import Settings, filled
+from voxcue.engine.recipe_settings import DistanceDesign, RecipeSettings
 from voxcue.errors import VoxcueError
 from voxcue.prepare import benchmark
 from voxcue.prepare.layout import Corpus
@@ -21,26 +21,12 @@ NEARLY = 0.75
 """The share of a length that a whole side needs to stand for it."""
 
 
-@dataclass(frozen=True)
-class Design:
-    """The table [distance]."""
-
-    speakers: int
-    feet: Sequence[int]
-    lengths: Sequence[int]
-    most_tests: int
-    most_test_seconds: float
-    enrolment_piece: float
-    background_seconds: float
-    english_minutes: float
-
-
 def prepare(folder: Path) -> Corpus:
-    design = filled(Design, Settings.load(Path("settings.json"))["distance"], "[distance]")
+    design = RecipeSettings.load(Path("settings.json")).distance
     return rearrange(benchmark.prepare(folder).sets, design)
 
 
-def rearrange(sets: Mapping[str, list[Recording]], design: Design) -> Corpus:
+def rearrange(sets: Mapping[str, list[Recording]], design: DistanceDesign) -> Corpus:
     """The sets `distance` and `background`, and those of the recognisers."""
     sides = [r for name in ("dev", "eval", "train") for r in sets.get(name, []) if r.end is None]
     chosen = dict(islice(_with_two_sessions(sides), design.speakers))
@@ -74,7 +60,7 @@ def _with_two_sessions(sides: Sequence[Recording]) -> Iterator[tuple[str, Sessio
             yield speaker, sorted(sessions.values(), key=lambda own: -sum(map(duration, own)))
 
 
-def _pieces(sessions: Sessions, design: Design) -> Iterator[Recording]:
+def _pieces(sessions: Sessions, design: DistanceDesign) -> Iterator[Recording]:
     """One session enrols. Tests come from the sides of the others in turn."""
     for side in sessions[0]:
         count = max(1, round(duration(side) / design.enrolment_piece))
@@ -91,7 +77,7 @@ def _pieces(sessions: Sessions, design: Design) -> Iterator[Recording]:
         yield from cuts[: min(design.most_tests, max(1, int(design.most_test_seconds / length)))]
 
 
-def _background(sides: Sequence[Recording], design: Design) -> list[Recording]:
+def _background(sides: Sequence[Recording], design: DistanceDesign) -> list[Recording]:
     """Clean sides go into the room, to teach the channel compensation what distance does."""
     wideband = [side for side in sides if side.labels.get("channel") != "tel"]
     starts = [_cut(side, 0, design.background_seconds) for side in wideband]
@@ -101,7 +87,7 @@ def _background(sides: Sequence[Recording], design: Design) -> list[Recording]:
     ]
 
 
-def _english(segments: Sequence[Recording], design: Design) -> dict[str, list[Recording]]:
+def _english(segments: Sequence[Recording], design: DistanceDesign) -> dict[str, list[Recording]]:
     """A set for each channel, spread over the speakers."""
     sets = {}
     for channel in ("clean", "tel", "far"):
@@ -118,7 +104,7 @@ def _cut(side: Recording, index: int, seconds: float, **labels: str) -> Recordin
     return replace(side, id=key, start=start, end=end, seconds=round(end - start, 2), labels=labels)
 
 
-def _heard_at(feet: int, piece: Recording) -> Recording:
+def _heard_at(feet: float, piece: Recording) -> Recording:
     labels = {**piece.labels, "distance": str(feet)}
     return replace(piece, id=f"{piece.id}-{feet}ft", effect=f"distance:{feet}", labels=labels)
 

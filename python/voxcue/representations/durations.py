@@ -12,6 +12,7 @@ from voxcue.arrays import Array
 from voxcue.corpus.english import PHONES
 from voxcue.extractor import Batch, Stream
 from voxcue.models.gmm_bank import Bank, by_dimension
+from voxcue.ranges import Count
 from voxcue.representations.events import EventGmms, Events, gathered
 from voxcue.text.syllables import AlignedPhones
 
@@ -19,7 +20,7 @@ from voxcue.text.syllables import AlignedPhones
 @dataclass(frozen=True, kw_only=True)
 class Durations(EventGmms):
     phones: Stream
-    gaussians: int = 4
+    gaussians: Count = 4
 
     def size(self, dimensions: int) -> int:
         return self.gaussians

@@ -16,6 +16,7 @@ from voxcue.extras import require_extra
 from voxcue.kaldi.archives import Wave
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
 from voxcue.kaldi.vectors import read_vectors
+from voxcue.ranges import Rate
 from voxcue.streams.windows import Window, speech_windows
 
 FBANK = {"num-mel-bins": 80, "dither": 0}
@@ -67,10 +68,13 @@ class OnnxEmbedding(Extractor):
 
     model: External
     vad: Stream
-    rate: int = 16000
+    rate: Rate = 16000
     hamming: bool = True
     """WeSpeaker's window; 3D-Speaker keeps Kaldi's own."""
     options: Options = field(default_factory=dict)
+
+    def kaldi_program(self) -> str:
+        return "compute-fbank-feats"
 
     def train(self, data: TrainingData, folder: Path) -> None:
         shutil.copyfile(self.model, folder / "model.onnx")

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -13,6 +14,7 @@ from voxcue.kaldi.archives import Table
 from voxcue.kaldi.mllr import kaldi_transforms, read_gaussians
 from voxcue.kaldi.programs import kaldi_scratch
 from voxcue.models.mllr import Gaussians, estimate_transforms
+from voxcue.ranges import NonNegative
 
 REFERENCES = ("male", "female")
 CLASSES = {
@@ -44,19 +46,17 @@ class Mllr(Extractor):
     acoustic_model: ModelOf
     frames: Stream
     states: Stream
-    classes: int = 8
+    classes: Literal[2, 8] = 8
     adapted: bool = True
     """Whether `frames` are the model's own, after fMLLR, or the cepstra that it starts from."""
     batched: bool = True
     """Kaldi's estimator gives the same transforms, and takes 26 times as long."""
-    backoff: float = 200
+    backoff: NonNegative = 200
     """A class with fewer frames takes the transform of all speech."""
-    prior_frames: float = 0
+    prior_frames: NonNegative = 0
     """The unit transform counts as this many frames in every class."""
 
     def __post_init__(self) -> None:
-        if self.classes not in CLASSES or min(self.backoff, self.prior_frames) < 0:
-            raise VoxcueError(f"MLLR takes 2 or 8 classes and no negative frames, not {self}")
         if self.prior_frames and not self.batched:
             raise VoxcueError(
                 "Kaldi's MLLR estimator has no prior: "

@@ -8,6 +8,7 @@ import numpy as np
 
 from voxcue.arrays import Array, namespace, to_device, to_numpy
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
+from voxcue.ranges import CountOrZero
 
 BLOCK = 4096
 
@@ -17,7 +18,7 @@ class Polynomial(Extractor):
     accelerated: ClassVar[bool] = True
 
     frames: Stream
-    dimensions: int = 0
+    dimensions: CountOrZero = 0
     """How many of the frames' first dimensions to expand; 0 for all."""
 
     def extract(self, batch: Batch, model: Any) -> Extracted:

@@ -8,6 +8,7 @@ import numpy as np
 from voxcue.arrays import load_arrays, save_arrays
 from voxcue.extractor import Batch, Extracted, Extractor, ModelOf, Stream, TrainingData
 from voxcue.models.jfa import Jfa, train_jfa
+from voxcue.ranges import Count, CountOrZero
 
 
 @dataclass(frozen=True)
@@ -17,9 +18,9 @@ class SpeakerPart(Extractor):
     statistics: Stream
     background: ModelOf
     """The stream that holds the statistics' GMM."""
-    speaker_rank: int = 70
-    channel_rank: int = 50
-    iterations: int = 5
+    speaker_rank: Count = 70
+    channel_rank: CountOrZero = 50
+    iterations: Count = 5
 
     def train(self, data: TrainingData, folder: Path) -> None:
         values = {key: v for batch in data.batches() for key, v in batch[self.statistics].items()}

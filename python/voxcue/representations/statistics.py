@@ -15,6 +15,7 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
 from voxcue.kaldi.gmm_file import write_kaldi_gmm
 from voxcue.models.gmm import Gmm, Moments, estimate, train_gmm
+from voxcue.ranges import Count, CountOrZero
 
 log = logging.getLogger(__name__)
 
@@ -31,12 +32,12 @@ class GmmStatistics(Extractor):
     frames: Stream
     mask: Stream = Stream("")
     """Selects frames by 0 and 1."""
-    gaussians: int = 256
-    iterations: int = 10
+    gaussians: Count = 256
+    iterations: CountOrZero = 10
     """Of EM on a sample of the frames, once the model has its full size."""
-    passes: int = 1
+    passes: CountOrZero = 1
     """Of EM on all frames, summed over jobs."""
-    top: int = 0
+    top: CountOrZero = 0
     """How many Gaussians share a frame; 0 for all, which is also quicker."""
 
     def train(self, data: TrainingData, folder: Path) -> None:

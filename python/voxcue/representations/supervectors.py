@@ -9,6 +9,7 @@ from voxcue.arrays import Arrays, save_arrays
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
 from voxcue.models.factors import Subspace, compensate, train_eigenchannels
 from voxcue.models.gmm import map_offsets
+from voxcue.ranges import CountOrZero, Positive
 
 
 @dataclass(frozen=True)
@@ -16,8 +17,8 @@ class Supervectors(Extractor):
     """MAP offsets after eigenchannel compensation, at unit length."""
 
     statistics: Stream
-    eigenchannels: int = 50
-    relevance: float = 4.0
+    eigenchannels: CountOrZero = 50
+    relevance: Positive = 4.0
 
     def train(self, data: TrainingData, folder: Path) -> None:
         rows = [

@@ -1,6 +1,7 @@
 """The prosodic weight transform: how often each Gaussian of many small GMMs is visited."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -8,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from voxcue.arrays import Array
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.models.gmm_bank import Bank
+from voxcue.ranges import Count, Limits, NonNegative
 from voxcue.representations.events import EventGmms, Events
 from voxcue.streams.prosody import PAUSE, SYLLABLE
 
@@ -17,9 +19,9 @@ class Weights(EventGmms):
     """Mean posteriors under a GMM for each measure and each pattern of syllables and pauses."""
 
     tokens: Stream
-    gaussians: tuple[int, ...] = (16, 32, 32)
+    gaussians: Annotated[tuple[Count, ...], Limits(min_length=1)] = (16, 32, 32)
     """For runs of one token, two tokens, and so on."""
-    relevance: float = 10.0
+    relevance: NonNegative = 10.0
     """How many runs' worth of the background's weights are mixed in."""
 
     def events(self, batch: Batch, key: str, bank: Bank | None) -> Events:

@@ -12,6 +12,7 @@ from xxhash import xxh32_intdigest
 from voxcue.arrays import Array
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
+from voxcue.ranges import Count, CountOrZero
 
 CODES = 2**24
 """An n-gram's code is a hash, so no vocabulary is needed. Float32 holds this many exactly."""
@@ -20,8 +21,8 @@ CODES = 2**24
 @dataclass(frozen=True)
 class WordNgrams(Extractor):
     words: Stream
-    order: int = 3
-    pieces: int = 0
+    order: Count = 3
+    pieces: CountOrZero = 0
     """If above 0, count up to this many SentencePiece units in place of words."""
 
     def train(self, data: TrainingData, folder: Path) -> None:

@@ -9,7 +9,6 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ from voxcue.kaldi.monophones import read_phone_loop
 from voxcue.kaldi.programs import flags, kaldi_scratch
 from voxcue.models.phone_loops import PhoneLoop
 from voxcue.steps.pool_languages import add_arguments as add_arguments
-from voxcue.steps.pool_languages import bank_settings
+from voxcue.steps.pool_languages import bank_settings, set_of
 from voxcue.streams.multilingual import Bank
 from voxcue.text.phonetic import phones_of
 
@@ -32,24 +31,25 @@ LEAST_COUNT = 3  # rarer phones come from a loanword or two
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    settings = bank_settings(workspace.settings, args.bank)
-    inputs = [args.dir / "data", args.dir / "pooled", settings["prior_frames"], settings["penalty"]]
-    workspace.once(args.dir / "final", inputs, partial(_make_bank, workspace, settings, args.dir))
+    settings = bank_settings(workspace, args.bank)
+    inputs = [args.dir / "data", args.dir / "pooled", settings.prior_frames, settings.penalty]
+    workspace.once(args.dir / "final", inputs, partial(_make_bank, workspace, args.bank, args.dir))
 
 
-def _make_bank(workspace: Workspace, settings: Mapping[str, Any], home: Path, out: Path) -> None:
+def _make_bank(workspace: Workspace, name: str, home: Path, out: Path) -> None:
+    settings = bank_settings(workspace, name)
     pooled, places = home / "pooled", read_keyed(home / "data/feats.scp", [])
     alignments = {k: v for path in pooled.glob("pieces/*/ali") for k, v in read_table(path).items()}
     clips = defaultdict(list)
-    for recording in workspace.recordings(settings["set"]):
+    for recording in workspace.recordings(set_of(name)):
         if recording.id in alignments:
             clips[recording.labels["language"]].append(recording)
 
     deltas = int((pooled / "delta_opts").read_text().partition("=")[2])
     projection = read_value(pooled / "final.mat")
     phones = {language: _phone_set(own) for language, own in clips.items()}
-    bank = Bank(deltas, settings["penalty"], projection, {}, phones)
-    adapt = partial(_adapt, bank, pooled, settings["prior_frames"])
+    bank = Bank(deltas, settings.penalty, projection, {}, phones)
+    adapt = partial(_adapt, bank, pooled, settings.prior_frames)
     calls = [
         (phones[language], {r.id: (places[r.id], alignments[r.id]) for r in own})
         for language, own in clips.items()
@@ -58,9 +58,9 @@ def _make_bank(workspace: Workspace, settings: Mapping[str, Any], home: Path, ou
     bank._replace(loops=loops).save(out)
 
     mean = np.mean([loop.gaussians_per_state for loop in loops.values()])
-    if mean < 0.9 * settings["gaussians"]:
+    if mean < 0.9 * settings.gaussians:
         logging.getLogger(__name__).warning(
-            "%s: the data holds %.1f Gaussians a state, not %d", home, mean, settings["gaussians"]
+            "%s: the data holds %.1f Gaussians a state, not %d", home, mean, settings.gaussians
         )
 
 

@@ -16,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     workspace, folder = Workspace(), Path("data/train_augmented")
     sides = workspace.recordings("train") if workspace.has("train") else []
-    if copies := augmented(sides, seed=args.seed, **workspace.settings["augment"]):
+    if copies := augmented(sides, seed=args.seed, **vars(workspace.settings.augment)):
         write_data(folder, copies)
     else:
         shutil.rmtree(folder, ignore_errors=True)

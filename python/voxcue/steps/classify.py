@@ -14,7 +14,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    for task in args.tasks or workspace.settings["task"]:
+    for task in args.tasks or workspace.settings.task:
         folder = classify(workspace, task)
         for row in read_results(folder / "results.tsv") if folder else ():
             if row.system == FUSED and row.metric != "count":

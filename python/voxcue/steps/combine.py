@@ -52,11 +52,7 @@ def run(args: Namespace) -> None:
         fusion.save(folder / FUSION_FILE)
         save_arrays(folder / "dev", on_dev)
 
-    tables = [
-        settings["combiner"],
-        settings["combination"],
-        [settings["system"][s] for s in systems],
-    ]
+    tables = [repr(settings.combination), [repr(settings.system[name]) for name in systems]]
     workspace.once(FUSION, [made_from["dev"], tables], train)
     fusion = Fusion.load(FUSION / FUSION_FILE)
     scored = {
@@ -87,7 +83,7 @@ def run(args: Namespace) -> None:
 def _raw_scores(split: TrialSet, systems: list[str]) -> ScoredTrials:
     scores = split.raw_scores(systems)
     for name in sorted({path.stem for path in GIVEN_SCORES.glob("dev-*/*.scores")}):
-        if name in (*split.workspace.settings["system"], *split.workspace.settings["combination"]):
+        if name in (*split.workspace.settings.system, *split.workspace.settings.combination):
             raise VoxcueError(
                 f"{GIVEN_SCORES}: {name}.scores has a built-in system's name: rename it"
             )
@@ -102,7 +98,7 @@ def _raw_scores(split: TrialSet, systems: list[str]) -> ScoredTrials:
         np.zeros(len(t), bool) if t.is_target is None else t.is_target
         for t in split.trials.values()
     ]
-    categories = categorise(split.plan, split.sides(), split.workspace.settings["side_information"])
+    categories = categorise(split.plan, split.sides(), split.workspace.settings.side_information)
     return ScoredTrials(scores, np.concatenate(keys), categories, split.speakers())
 
 

@@ -2,18 +2,16 @@
 
 import json
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
+from dataclasses import make_dataclass
 from pathlib import Path
 
-from voxcue.arrays import DEVICES
 from voxcue.engine.configuration import resolve
-from voxcue.engine.settings import Settings, fields_of
-from voxcue.errors import VoxcueError
-from voxcue.extractor import External
+from voxcue.engine.recipe_settings import RecipeSettings
+from voxcue.engine.validation import Fault, faults_in
 from voxcue.files import write_text
 from voxcue.root import recipe_root
-from voxcue.verification.system import System
-
-MADE_BY_THE_RECIPE = ("data/", "exp/")
+from voxcue.steps.prepare_corpus import layouts, options_of, preparer
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -23,22 +21,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     asked = args.systems.replace(",", " ").split()
-    settings = Settings(resolve(args.conf, recipe_root() / "conf", asked))
-    if settings["device"] not in DEVICES:
-        raise VoxcueError(f"{args.conf}: device must be one of {', '.join(DEVICES)}")
-    for name in settings.systems:
-        if "verify" in settings.table("system", name):
-            System.named(name, settings)
-    for stream in settings.upstream(settings["stream"]):
-        _locate_users_files(settings, stream, args.conf)
-    write_text(Path("settings.json"), json.dumps(settings.raw, indent=1) + "\n")
+    settings = resolve(args.conf, recipe_root() / "conf", asked, [_corpus_faults])
+    write_text(Path("settings.json"), json.dumps(settings, indent=1) + "\n")
 
 
-def _locate_users_files(settings: Settings, stream: str, conf: Path) -> None:
-    """A relative path starts at the conf file, unless it leads into the work folder."""
-    for key, path in fields_of(settings.extractor(stream), External).items():
-        if not path.startswith(MADE_BY_THE_RECIPE):
-            located = (conf.parent / Path(path).expanduser()).resolve()
-            if not located.exists():
-                raise VoxcueError(f"{conf}: [stream.{stream}] {key}: there is no {located}")
-            settings["stream"][stream][key] = str(located)
+def _corpus_faults(settings: RecipeSettings) -> Iterator[Fault]:
+    """A user's own script may take any options."""
+    if not settings.prepare:
+        yield Fault(["prepare"], 'name the script for the corpus, or add include = "folder.conf"')
+    layout = settings.prepare.removeprefix("local/prepare_").removesuffix(".sh")
+    if settings.corpus and (layout in layouts() or layout == "demo"):
+        options = options_of(preparer("benchmark" if layout == "demo" else layout))
+        fields = [(p.name, p.annotation, None) for p in options.values()]
+        yield from faults_in(make_dataclass("Corpus", fields), settings.corpus, ["corpus"])

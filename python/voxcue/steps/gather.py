@@ -24,7 +24,7 @@ def run(args: Namespace) -> None:
     workspace = Workspace()
     folders = [
         ANALYSIS,
-        *(Path("exp/tasks", task) for task in workspace.settings["task"]),
+        *(Path("exp/tasks", task) for task in workspace.settings.task),
         *(folder for folder in args.models if is_needed(workspace, folder)),
     ]
     tables = [path for folder in folders for path in sorted(folder.rglob("results.tsv"))]

@@ -5,7 +5,6 @@ from argparse import ArgumentParser, Namespace
 from functools import partial
 from pathlib import Path
 
-from voxcue.demo.casting import Sizes
 from voxcue.demo.corpus import make_corpus
 from voxcue.demo.wording import GRAMMARS
 from voxcue.engine.workspace import Workspace
@@ -19,7 +18,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    table = workspace.settings["demo"]
+    sizes = workspace.settings.demo
     log.info("the demo's speech is synthetic: its results say nothing about real speech")
-    make = partial(make_corpus, sizes=Sizes.of(table), starmap=partial(workspace.jobs.map, "demo"))
-    workspace.once(args.corpus, [table, GRAMMARS], make)
+    make = partial(make_corpus, sizes=sizes, starmap=partial(workspace.jobs.map, "demo"))
+    workspace.once(args.corpus, [vars(sizes), GRAMMARS], make)

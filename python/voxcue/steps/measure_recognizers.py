@@ -21,7 +21,7 @@ from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.results import Result, write_results
 from voxcue.models.phone_loops import best_paths
 from voxcue.steps.pool_languages import add_arguments as add_arguments
-from voxcue.steps.pool_languages import bank_settings
+from voxcue.steps.pool_languages import bank_settings, set_of
 from voxcue.streams.multilingual import Bank
 from voxcue.text.phonetic import phones_of
 
@@ -30,11 +30,11 @@ Figures = dict[str, float]
 
 def run(args: Namespace) -> None:
     workspace, folder = Workspace(), args.dir / "final"
-    settings = bank_settings(workspace.settings, args.bank)
-    clips = [r for r in workspace.recordings(settings["set"]) if r.labels["use"] == "test"]
+    settings = bank_settings(workspace, args.bank)
+    clips = [r for r in workspace.recordings(set_of(args.bank)) if r.labels["use"] == "test"]
 
     def measure(out: Path) -> None:
-        call = (workspace.pipeline, settings["frames"], folder, clips)
+        call = (workspace.pipeline, settings.frames, folder, clips)
         (by_language,) = workspace.jobs.map("measure_recognizers", _measure_bank, [call])
         results = [
             Result("recognizers", language, args.bank, metric, value)

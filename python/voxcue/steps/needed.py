@@ -32,6 +32,6 @@ def run(args: Namespace) -> None:
 
 def _has_words(workspace: Workspace, name: str) -> bool:
     return workspace.has(name) and (
-        "neural" in workspace.settings["extras"]
+        "neural" in workspace.settings.extras
         or any(recording.labels.get("text") for recording in workspace.recordings(name))
     )

@@ -13,14 +13,14 @@ def needed_streams(workspace: Workspace) -> list[str]:
     streams = [
         stream
         for system in settings.systems
-        if has_trials and "verify" in settings.table("system", system)
+        if has_trials and settings.system[system].verify
         for stream in settings.representations(system)
     ]
-    for name, task in settings["task"].items():
-        if any(workspace.has(each) for each in task.get("sets", [name])):
-            listed = {*task.get("systems", ()), *task.get("contrastive", ())}
-            for system in [*task.get("always", ()), *listed.intersection(settings.systems)]:
-                own = task.get("representations", {}).get(system)
+    for task in settings.task.values():
+        if any(workspace.has(each) for each in task.sets):
+            listed = {*task.systems, *task.contrastive}
+            for system in [*task.always, *listed.intersection(settings.systems)]:
+                own = task.representations.get(system)
                 streams += [own] if own else settings.representations(system)
     return settings.upstream(streams)
 

@@ -2,12 +2,13 @@
 
 import shutil
 from argparse import ArgumentParser, Namespace
+from dataclasses import asdict
 from pathlib import Path
-from typing import Any
 
 from voxcue.classification.detector import Detector
 from voxcue.combination.fusion import FUSION_FILE
 from voxcue.engine.settings import Settings, fields_of
+from voxcue.engine.tables import Table
 from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
@@ -27,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     workspace = Workspace()
     settings, systems = workspace.settings, verification_systems(workspace)
-    detectors = [folder for task in settings["task"] if (folder := detector_folder(task)).exists()]
+    detectors = [folder for task in settings.task if (folder := detector_folder(task)).exists()]
     used = [SPEECH, *(stream for system in systems for stream in settings.representations(system))]
     streams = settings.upstream(used + [s for d in detectors for s in Detector.load(d).streams])
 
@@ -37,11 +38,12 @@ def run(args: Namespace) -> None:
         workspace.model(stream)
         if workspace.pipeline.model_folder(stream).exists():
             contents[f"{layout.STREAMS}/{stream}/model"] = workspace.pipeline.model_folder(stream)
-    kept = {
-        "stream": {name: _portable(settings, name) for name in streams},
-        "system": {name: settings["system"][name] for name in systems},
-        **{key: settings[key] for key in ("verification", "side_information", "synthetic")},
-    }
+    kept = Settings(
+        {name: _portable(settings, name) for name in streams},
+        {name: settings.system[name] for name in systems},
+        settings.side_information,
+        settings.synthetic,
+    )
 
     def make(folder: Path) -> None:
         for name, source in contents.items():
@@ -50,10 +52,10 @@ def run(args: Namespace) -> None:
             shutil.copyfile(FUSION / FUSION_FILE, folder / FUSION_FILE)
         layout.write_manifest(folder, kept)
 
-    workspace.once(args.out, [contents, kept, FUSION], make)
+    workspace.once(args.out, [contents, asdict(kept), FUSION], make)
 
 
-def _portable(settings: Settings, stream: str) -> dict[str, Any]:
+def _portable(settings: Settings, stream: str) -> Table:
     """Files that only training read keep their names, but not their maker's folders."""
     files = fields_of(settings.extractor(stream), External)
-    return settings["stream"][stream] | {key: Path(path).name for key, path in files.items()}
+    return {**settings.stream[stream]} | {key: Path(path).name for key, path in files.items()}

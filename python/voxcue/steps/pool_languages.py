@@ -9,15 +9,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any
 
 from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import write_data
 from voxcue.corpus.lines import read_keyed
-from voxcue.engine.settings import Settings
+from voxcue.engine.recipe_settings import BankSettings
 from voxcue.engine.stamps import discard
 from voxcue.engine.workspace import Workspace
-from voxcue.errors import VoxcueError
+from voxcue.errors import VoxcueError, choices
 from voxcue.kaldi.lang import write_lang, write_rows
 from voxcue.text.phonetic import held_out_speakers, phones_of, transcribe, without_rare_phones
 
@@ -31,18 +30,18 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    bank = bank_settings(workspace.settings, args.bank)
-    voices = _available(workspace, bank["languages"])
+    bank = bank_settings(workspace, args.bank)
+    voices = _available(workspace, bank.languages)
     if not voices:
         for earlier in args.dir.glob("*"):
             discard(earlier)
         return
-    name = bank["set"]
-    write_data(Path("data", name), _pooled(workspace, voices, bank["held_out"]))
+    name = set_of(args.bank)
+    write_data(Path("data", name), _pooled(workspace, voices, bank.held_out))
 
     training = [r for r in workspace.recordings(name) if r.labels["use"] == "train"]
-    shards = workspace.shard_folders(bank["frames"], name)
-    index = workspace.pipeline.folder / bank["frames"] / name / "value.scp"
+    shards = workspace.shard_folders(bank.frames, name)
+    index = workspace.pipeline.folder / bank.frames / name / "value.scp"
     inputs = [training, shards, index]
     workspace.once(args.dir / "data", inputs, partial(_write_for_kaldi, training, index))
     words = sorted({word for r in training for word in r.labels["text"].split()})
@@ -50,10 +49,14 @@ def run(args: Namespace) -> None:
     workspace.once(args.dir / "lang", words, lambda folder: write_lang(folder, lexicon))
 
 
-def bank_settings(settings: Settings, name: str) -> dict[str, Any]:
-    """A bank's own table over the rest of [recognizers], and the name of its set."""
-    own = settings.table("recognizers", name)
-    return {**settings["recognizers"], **own, "set": f"recognizers_{name}"}
+def bank_settings(workspace: Workspace, name: str) -> BankSettings:
+    if name not in (banks := workspace.settings.recognizers.bank):
+        raise VoxcueError(f"[recognizers] has no bank '{name}'; {choices(name, banks)}")
+    return banks[name]
+
+
+def set_of(bank: str) -> str:
+    return f"recognizers_{bank}"
 
 
 def _available(workspace: Workspace, voices: Mapping[str, str]) -> dict[str, str]:

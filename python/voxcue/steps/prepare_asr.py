@@ -38,7 +38,7 @@ def run(args: Namespace) -> None:
     work.once(args.lang, texts, partial(_write_lang, texts))
 
     transcribed = [r for r in work.recordings(args.source.name) if r.id in texts]
-    write_data(Path("data", CHOSEN), _choose(transcribed, work.settings["asr"]["hours"]))
+    write_data(Path("data", CHOSEN), _choose(transcribed, work.settings.asr.hours))
     chosen, shards = work.recordings(CHOSEN), work.shard_folders(FRAMES, CHOSEN)
     index = work.pipeline.folder / FRAMES / CHOSEN / "value.scp"
     work.once(args.data, [chosen, texts, shards, index], partial(_write_data, chosen, texts, index))
@@ -49,7 +49,7 @@ def _texts(work: Workspace, name: str) -> Texts:
         r for r in work.recordings(name) if r.labels.get("language", "en").lower() in ENGLISH
     ]
     lines = {r.id: r.labels["text"] for r in english if r.labels.get("text")}
-    if not lines and "neural" not in work.settings["extras"]:
+    if not lines and "neural" not in work.settings.extras:
         raise VoxcueError(
             f'data/{name} has no transcripts: add a text column, or set extras = ["neural"] in the '
             "conf for a pretrained recogniser to write them, or run only the systems of sri2"

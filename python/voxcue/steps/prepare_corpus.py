@@ -1,13 +1,17 @@
 """Turn a corpus, as it is distributed, into data directories and trial lists."""
 
 import argparse
+import json
+from collections.abc import Callable
 from importlib import import_module
-from inspect import signature
+from inspect import Parameter, signature
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from voxcue.engine.settings import Settings
-from voxcue.errors import VoxcueError
-from voxcue.prepare.layout import write_corpus
+from voxcue.errors import VoxcueError, choices
+
+if TYPE_CHECKING:
+    from voxcue.prepare.layout import Corpus
 
 SETTINGS = Path("settings.json")
 
@@ -19,15 +23,33 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from voxcue.prepare.layout import write_corpus
+
     if not args.corpus.exists():
         raise VoxcueError(f"{args.corpus} does not exist: give the corpus with --corpus")
-    prepare = import_module(f"voxcue.prepare.{args.layout}").prepare
-    options = Settings.load(SETTINGS).get("corpus", {}) if SETTINGS.exists() else {}
+    prepare = preparer(args.layout)
+    table = json.loads(SETTINGS.read_bytes())["corpus"] if SETTINGS.exists() else {}
+    # The others are for a user's own script, which has called this step.
+    options = {name: table[name] for name in options_of(prepare) if name in table}
     try:
         signature(prepare).bind(args.corpus, **options)
     except TypeError as error:
-        raise VoxcueError(
-            f"[corpus] in the settings does not suit {args.layout}: {error}"
-        ) from None
+        raise VoxcueError(f"[corpus] in the conf does not suit {args.layout}: {error}") from None
     # Resolved, or another spelling of the same path would redo every stage.
     write_corpus(prepare(args.corpus.resolve(), **options), args.data)
+
+
+def layouts() -> list[str]:
+    modules = sorted(Path(__file__).parents[1].glob("prepare/*.py"))
+    return [path.stem for path in modules if b"\ndef prepare(" in path.read_bytes()]
+
+
+def preparer(layout: str) -> Callable[..., "Corpus"]:
+    if layout not in layouts():
+        raise VoxcueError(f"no layout is named '{layout}'; {choices(layout, layouts())}")
+    return import_module(f"voxcue.prepare.{layout}").prepare
+
+
+def options_of(prepare: Callable[..., object]) -> dict[str, Parameter]:
+    """Its parameters after the corpus, which `[corpus]` sets."""
+    return dict(list(signature(prepare, eval_str=True).parameters.items())[1:])

@@ -37,10 +37,10 @@ def run(args: Namespace) -> None:
     references = read_keyed(REFERENCE, problems)
     refuse(problems)
     sides = [r for r in work.recordings("eval") if spoken_words(references.get(r.id, ""))]
-    source = settings.table("stream", "words")["source"]
+    source = str(settings.stream["words"]["source"])
     chosen = work.values(source, "eval")
     trials = [("eval", stream_of(source), sides, chosen)]
-    count = min(len(sides), settings["asr"]["compared_sides"])
+    count = min(len(sides), settings.asr.compared_sides)
     if source != DECODER and count and work.can_make([DECODER]):
         sample = random.Random(0).sample(sides, count)
         write_data(Path("data", SAMPLE), sample)

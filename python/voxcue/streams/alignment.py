@@ -15,6 +15,7 @@ from voxcue.kaldi.archives import Table
 from voxcue.kaldi.lang import SILENCE_PHONE, Lexicon, compile_fst, lexicon_arcs, number
 from voxcue.kaldi.programs import Kaldi, flags, kaldi_scratch
 from voxcue.models.anchors import stretches
+from voxcue.ranges import NonNegative, Positive
 from voxcue.text.lexicon import pronunciations
 
 LONGEST_STRETCH = 12_000
@@ -40,8 +41,11 @@ class Alignment(Extractor):
     first_pass: Stream
     words: Stream
     model: ModelOf
-    beam: float = 10.0
-    retry_beam: float = 40.0
+    beam: Positive = 10.0
+    retry_beam: NonNegative = 40.0
+
+    def part_names(self) -> tuple[str, ...]:
+        return "phones", "words", "states"
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         acoustic: AcousticModel = batch.model_of(self.model)

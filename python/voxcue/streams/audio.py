@@ -7,6 +7,7 @@ import numpy as np
 
 from voxcue.extractor import Batch, Extracted, Extractor
 from voxcue.kaldi.archives import Wave
+from voxcue.ranges import Rate
 
 LEVEL = 1500.0
 """Root mean square, which leaves 27 dB for peaks."""
@@ -16,7 +17,7 @@ SHORTEST_SECONDS = 0.1
 
 @dataclass(frozen=True)
 class Audio(Extractor):
-    rate: int = 8000
+    rate: Rate = 8000
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         for key in batch.recordings:

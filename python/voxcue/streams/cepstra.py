@@ -1,28 +1,30 @@
 """Kaldi's cepstra, speech detection, deltas and normalisation."""
 
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, Literal
 
-from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
+from voxcue.ranges import CountOrZero, NonNegative
 
 FRAMES_PER_SECOND = 100
+CepstraKind = Literal["mfcc", "plp", "fbank"]
 
 
 @dataclass(frozen=True)
 class Cepstra(Extractor):
     audio: Stream
-    kind: str = "mfcc"
+    kind: CepstraKind = "mfcc"
     options: Options = field(default_factory=dict)
 
+    def kaldi_program(self) -> str:
+        return f"compute-{self.kind}-feats"
+
     def extract(self, batch: Batch, model: Any) -> Extracted:
-        if self.kind not in ("mfcc", "plp", "fbank"):
-            raise VoxcueError(f"cepstra of kind '{self.kind}': choose mfcc, plp or fbank")
         waves = batch[self.audio]
         options = {"sample-frequency": next(iter(waves.values())).rate, "dither": 0, **self.options}
         with kaldi_scratch() as kaldi:
-            yield from kaldi.filter(f"compute-{self.kind}-feats", waves, *flags(options)).items()
+            yield from kaldi.filter(self.kaldi_program(), waves, *flags(options)).items()
 
 
 @dataclass(frozen=True)
@@ -30,8 +32,11 @@ class SpeechDetection(Extractor):
     """1 for each frame of speech, by the energy in the cepstra's first column."""
 
     cepstra: Stream
-    least_seconds: float = 0.5
+    least_seconds: NonNegative = 0.5
     options: Options = field(default_factory=dict)
+
+    def kaldi_program(self) -> str:
+        return "compute-vad"
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         with kaldi_scratch() as kaldi:
@@ -50,9 +55,9 @@ class Frames(Extractor):
 
     cepstra: Stream
     vad: Stream
-    coefficients: int = 0
+    coefficients: CountOrZero = 0
     """How many to keep; 0 for all."""
-    deltas: int = 2
+    deltas: CountOrZero = 2
     normalise_variance: bool = True
     speech_only: bool = True
 

@@ -10,6 +10,8 @@ from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.models.contours import covered
 from voxcue.text.syllables import SHORTEST_PAUSE, Syllables
 
+SYLLABLE_KINDS = ("with_n", "with_t", "with_labial", "monosyllables", "after_pause")
+
 
 @dataclass(frozen=True)
 class Constraints(Extractor):
@@ -17,6 +19,9 @@ class Constraints(Extractor):
 
     phones: Stream
     vad: Stream
+
+    def part_names(self) -> tuple[str, ...]:
+        return "nuclei", "onsets", "codas", *SYLLABLE_KINDS
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         for key, phones in batch[self.phones].items():

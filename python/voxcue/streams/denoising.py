@@ -8,6 +8,7 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.archives import Wave
+from voxcue.ranges import Share
 
 HOP_SECONDS = 0.016
 BLOCK_SECONDS = 60
@@ -18,7 +19,7 @@ QUIET_SHARE = 0.1
 @dataclass(frozen=True)
 class Wiener(Extractor):
     audio: Stream
-    least_gain: float = 0.3
+    least_gain: Share = 0.3
     """Deeper cuts hurt speech more than they help. 1 switches the filter off."""
 
     def extract(self, batch: Batch, model: Any) -> Extracted:

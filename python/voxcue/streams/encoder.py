@@ -9,6 +9,7 @@ from typing import Any
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.extras import require_extra
+from voxcue.ranges import NonNegative
 from voxcue.streams.windows import speech_windows
 
 WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm")
@@ -29,8 +30,11 @@ class Encoder(Extractor):
     vad: Stream
     words: bool = False
     """Whether Whisper also transcribes, as English."""
-    pad_to: float = 0
+    pad_to: NonNegative = 0
     """The fewest seconds that Whisper hears, silence included. It was trained on 30."""
+
+    def part_names(self) -> tuple[str, ...]:
+        return ("layers", "languages", "words") if self.words else ("layers", "languages")
 
     def load(self, folder: Path) -> Any:
         require_extra("neural", "torch", "transformers")

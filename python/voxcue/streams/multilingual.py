@@ -12,6 +12,7 @@ from voxcue.extractor import Batch, External, Extracted, Extractor, Stream, Trai
 from voxcue.kaldi.archives import Table
 from voxcue.kaldi.programs import kaldi_scratch
 from voxcue.models.phone_loops import PhoneLoop, best_paths
+from voxcue.ranges import CountOrZero
 
 END = -1
 
@@ -62,7 +63,7 @@ class ShortPauses(Extractor):
 
     frames: Stream
     vad: Stream
-    margin: int = 10
+    margin: CountOrZero = 10
     """In frames."""
 
     def extract(self, batch: Batch, model: Any) -> Extracted:

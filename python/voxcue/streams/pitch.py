@@ -6,9 +6,11 @@ from typing import Any
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.archives import Wave
 from voxcue.kaldi.programs import flags, kaldi_scratch
+from voxcue.ranges import Positive
 
 VOICING, LOG_PITCH, LOG_ENERGY = range(3)
 BAND_HZ = (250, 3500)
@@ -24,10 +26,14 @@ class Pitch(Extractor):
 
     audio: Stream
     vad: Stream
-    lowest_hz: float = 60.0
-    highest_hz: float = 400.0
-    resolution: float = 0.01
+    lowest_hz: Positive = 60.0
+    highest_hz: Positive = 400.0
+    resolution: Positive = 0.01
     """The relative step between pitch candidates. Kaldi's 0.005 takes nearly twice as long."""
+
+    def __post_init__(self) -> None:
+        if self.lowest_hz >= self.highest_hz:
+            raise VoxcueError("lowest_hz must be below highest_hz")
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         waves = {key: band_pass(wave) for key, wave in batch[self.audio].items()}

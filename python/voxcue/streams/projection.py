@@ -17,6 +17,7 @@ from voxcue.extractor import (
     TrainingData,
 )
 from voxcue.models.lda_mllt import class_moments, train_lda_mllt
+from voxcue.ranges import Count
 
 STATES = 3
 
@@ -26,7 +27,7 @@ class LdaMllt(Extractor):
     """The classes are a background model's Gaussians or, given an `alignment`, its phone states."""
 
     frames: Stream
-    dimensions: int = 39
+    dimensions: Count = 39
     ubm: ModelOf = ModelOf("")
     """Its own frames must be the first dimensions of these."""
     alignment: OptionalStream = OptionalStream("")

@@ -12,6 +12,7 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.models.contours import between_minima, legendre, reduce_regions
+from voxcue.ranges import Count, Share
 from voxcue.streams.pitch import LOG_ENERGY, LOG_PITCH, VOICING
 from voxcue.text.syllables import SHORTEST_PAUSE, Syllables
 
@@ -28,10 +29,13 @@ class PseudoSyllables(Extractor):
     """
 
     pitch: Stream
-    order: int = 5
-    least_voicing: float = 0.5
-    shortest_pause: int = 20
+    order: Count = 5
+    least_voicing: Share = 0.5
+    shortest_pause: Count = 20
     """In frames. Shorter gaps are taken for unvoiced consonants."""
+
+    def part_names(self) -> tuple[str, ...]:
+        return "measures", "tokens"
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         for key, tracks in batch[self.pitch].items():

@@ -16,6 +16,7 @@ from voxcue.kaldi.decoding import Search, make_phone_loop
 from voxcue.kaldi.lang import read_symbols
 from voxcue.kaldi.programs import Kaldi, kaldi_scratch
 from voxcue.models.lattices import expected_ngrams
+from voxcue.ranges import Count, Positive
 
 PHONE_GRAPH = "phone_loop.fst"
 LEAST_COUNT = 1e-3
@@ -30,9 +31,12 @@ class AdaptedFrames(Extractor):
 
     frames: Stream
     model: External
-    acoustic_scale: float = 0.25
-    beam: float = 8.0
-    max_active: int = 50
+    acoustic_scale: Positive = 0.25
+    beam: Positive = 8.0
+    max_active: Count = 50
+
+    def part_names(self) -> tuple[str, ...]:
+        return "frames", "states"
 
     def train(self, data: TrainingData, folder: Path) -> None:
         copy_model(Path(self.model), folder)
@@ -67,15 +71,18 @@ class UnadaptedFrames(Extractor):
 
 
 @dataclass(frozen=True)
-class PhoneLoop(Extractor):
+class PhoneDecoder(Extractor):
     """Parts: the best path's `phones` and `states`, the `lattices`, and their n-gram `counts`."""
 
     frames: Stream
     model: ModelOf
-    acoustic_scale: float = 0.25
-    beam: float = 8.0
-    max_active: int = 100
-    lattice_beam: float = 4.0
+    acoustic_scale: Positive = 0.25
+    beam: Positive = 8.0
+    max_active: Count = 100
+    lattice_beam: Positive = 4.0
+
+    def part_names(self) -> tuple[str, ...]:
+        return "phones", "states", "lattices", "counts"
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
         acoustic: AcousticModel = batch.model_of(self.model)
@@ -93,9 +100,9 @@ class WordDecoder(Extractor):
     frames: Stream
     model: ModelOf
     graph: External
-    acoustic_scale: float = 0.1
-    beam: float = 11.0
-    max_active: int = 1000
+    acoustic_scale: Positive = 0.1
+    beam: Positive = 11.0
+    max_active: Count = 1000
 
     def train(self, data: TrainingData, folder: Path) -> None:
         for name in ("HCLG.fst", "words.txt"):

@@ -14,7 +14,7 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
 from voxcue.kaldi.archives import Table, Wave
 from voxcue.kaldi.programs import Kaldi, Options, flags, kaldi_scratch
-from voxcue.streams.cepstra import Cepstra
+from voxcue.streams.cepstra import Cepstra, CepstraKind
 
 WARPS = tuple(round(1 + step * 0.025, 3) for step in range(-6, 7))
 MATRICES, GMM = "final.lvtln", "final.dubm"
@@ -30,8 +30,11 @@ class WarpedCepstra(Extractor):
 
     audio: Stream
     vad: Stream
-    kind: str = "plp"
+    kind: CepstraKind = "plp"
     options: Options = field(default_factory=dict)
+
+    def kaldi_program(self) -> str:
+        return f"compute-{self.kind}-feats"
 
     def train(self, data: TrainingData, folder: Path) -> None:
         """These models are so small that one batch is enough."""

@@ -10,21 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.errors import VoxcueError
-
-NORMS = ("none", "z", "t", "zt", "tz", "s", "as")
+from voxcue.engine.settings import Norm
 
 
 @dataclass(frozen=True)
 class Normalisation:
     """Statistics are [2, rows]: means, then standard deviations."""
 
-    kind: str
+    kind: Norm
     top: int = 50
-
-    def __post_init__(self) -> None:
-        if self.kind not in NORMS:
-            raise VoxcueError(f"norm '{self.kind}': choose one of {', '.join(NORMS)}")
 
     def of_cohort(self, scores: Array, speakers: Array) -> Array:
         """The first letter's statistics for the cohort itself, from its models by its tests."""

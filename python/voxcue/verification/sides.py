@@ -3,22 +3,23 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.combination.categories import Categories
+from voxcue.engine.settings import SideInformation, SideKind, Trait
 from voxcue.kaldi.archives import Table
 from voxcue.streams.cepstra import FRAMES_PER_SECOND
 from voxcue.verification.plan import Plan
 
 SPEECH = "vad"
 """The stream that seconds of speech are counted in."""
-TRAITS = ("gender", "channel", "nativeness", "english")
+TRAITS: tuple[str, ...] = get_args(Trait)
 """Each is told by the detector of the task of that name."""
-KINDS = ("channel", "duration", "enrolment", "nativeness", "language")
+KINDS: tuple[str, ...] = get_args(SideKind)
 TRAITS_BEHIND = {
     "channel": ("channel",),
     "nativeness": ("nativeness", "english"),
@@ -82,11 +83,9 @@ def model_genders(plan: Plan, sides: Mapping[str, Side]) -> list[str]:
     return [side.traits.get("gender", "") for side in model_sides(plan, sides)]
 
 
-def categorise(plan: Plan, sides: Mapping[str, Side], options: Mapping[str, Any]) -> Categories:
-    """`options` is the `[side_information]` table."""
-
+def categorise(plan: Plan, sides: Mapping[str, Side], options: SideInformation) -> Categories:
     def kinds(described: Sequence[Side], counts: Sequence[int]) -> tuple[list[Any], Any]:
-        short = options["short_seconds"]
+        short = options.short_seconds
         keys = [
             (*sorted(side.traits.items()), ("short", side.seconds < short), ("many", count > 1))
             for side, count in zip(described, counts, strict=True)
@@ -102,7 +101,7 @@ def categorise(plan: Plan, sides: Mapping[str, Side], options: Mapping[str, Any]
     ]
     models, model_kind = kinds(enrolled, [len(group) for group in whole])
     tests, test_kind = kinds([sides[key] for key in plan.test_ids], [1] * len(plan.test_ids))
-    pairs = [_pair(m, t, options["language_classes"]) for m in models for t in tests]
+    pairs = [_pair(m, t, options.language_classes) for m in models for t in tests]
     numbers = {key: n for n, key in enumerate(sorted({tuple(pair.items()) for pair in pairs}))}
     cells = np.array([numbers[tuple(pair.items())] for pair in pairs], np.int32)
     cell = cells.reshape(len(models), len(tests))[model_kind[plan.enrol], test_kind[plan.test]]

@@ -12,7 +12,8 @@ import numpy as np
 from voxcue.arrays import Array, Arrays, load_arrays, save_arrays
 from voxcue.audio.recording import Recording
 from voxcue.backends.base import Verifier
-from voxcue.engine.settings import Settings, instantiate
+from voxcue.engine.parts import instantiate
+from voxcue.engine.settings import Settings
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Table
 from voxcue.models.nap import inner_products
@@ -44,15 +45,15 @@ class System:
 
     @classmethod
     def named(cls, name: str, settings: Settings) -> "System":
-        table = {**settings["verification"], **settings.table("system", name)}
-        streams = table["representation"]
+        table = settings.system[name]
+        streams = table.representation
         return cls(
             name,
-            instantiate(Verifier, table["verify"], f"[system.{name}] verify"),
-            Normalisation(table["norm"], table["top"]),
+            instantiate(Verifier, table.verify),
+            Normalisation(table.norm, table.top),
             {ANY: streams} if isinstance(streams, str) else streams,
-            {size: table[size] for size in ("background", "impostors", "cohort")},
-            table.get("symmetric", False),
+            {"background": table.background, "impostors": table.impostors, "cohort": table.cohort},
+            table.symmetric,
         )
 
     def train(self, recordings: Sequence[Recording], read: Reader, folder: Path) -> None:

@@ -41,14 +41,12 @@ def verification_systems(workspace: Workspace) -> list[str]:
     return [
         name
         for name in (settings.systems if TrialSet(workspace, "dev").paths else [])
-        if "verify" in settings.table("system", name)
-        and workspace.can_make(settings.representations(name))
+        if settings.system[name].verify and workspace.can_make(settings.representations(name))
     ]
 
 
 def background_sets(workspace: Workspace, system: str) -> list[str]:
-    table = {**workspace.settings["verification"], **workspace.settings.table("system", system)}
-    with_copies = table["augmented"] and workspace.has("train_augmented")
+    with_copies = workspace.settings.system[system].augmented and workspace.has("train_augmented")
     return ["train", "train_augmented"] if with_copies else ["train"]
 
 
@@ -128,14 +126,14 @@ class TrialSet:
     def sides(self, traits: Sequence[str] = TRAITS) -> dict[str, Side]:
         """What the trained detectors make of each recording."""
         folders = {t: detector_folder(t) for t in traits if detector_folder(t).exists()}
-        options = self.workspace.settings["side_information"]
-        detectors = {t: Detector.load(f).without(options["without"]) for t, f in folders.items()}
+        options = self.workspace.settings.side_information
+        detectors = {t: Detector.load(f).without(options.without) for t, f in folders.items()}
         streams = [stream for detector in detectors.values() for stream in detector.streams]
         read = StoredStreams.of(self.workspace, [SPEECH, *streams], [self.name])
         recordings = self.workspace.recordings(self.name)
         folder = HOME / "sides" / f"{self.name}.{'+'.join(traits)}"
-        make = partial(_describe, recordings, detectors, options["given"], read)
-        output = Output(folder, [recordings, folders, options["given"], read.folders], make)
+        make = partial(_describe, recordings, detectors, options.given, read)
+        output = Output(folder, [recordings, folders, options.given, read.folders], make)
         self.workspace.once_each("sides", [output])
         plain = json.loads((folder / "sides.json").read_text(encoding="utf-8"))
         return {key: Side(**side) for key, side in plain.items()}

@@ -11,6 +11,7 @@ from voxcue.arrays import Array, Arrays
 from voxcue.classification.backends.phonotactic import Perplexity
 from voxcue.models.folds import assign_folds
 from voxcue.models.mlp import mlp_log_odds, train_mlps
+from voxcue.ranges import Count
 
 FOLDS = 4
 
@@ -19,8 +20,8 @@ FOLDS = 4
 class Ecoc(Perplexity):
     """An MLP for each binary split of the classes; the nearest code word wins."""
 
-    hidden: int = 25
-    most_bits: int = 31
+    hidden: Count = 25
+    most_bits: Count = 31
     """Up to six classes get every split, and more get a random choice."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:

@@ -8,13 +8,14 @@ import numpy as np
 from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Classifier
 from voxcue.models.gmm_ratio import ratio_models, ratio_probes
+from voxcue.ranges import Positive
 
 
 @dataclass(frozen=True)
 class GmmClasses(Classifier):
     """Takes GMM statistics. A score is the log-likelihood ratio to the background, per frame."""
 
-    relevance: float = 16.0
+    relevance: Positive = 16.0
 
     def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         statistics = np.array(values)

@@ -8,18 +8,19 @@ import numpy as np
 
 from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Classifier
-from voxcue.models.scaling import scale, train_scaling
+from voxcue.models.scaling import Scaling, scale, train_scaling
 from voxcue.models.svm import solve_dual
+from voxcue.ranges import CountOrZero, Positive
 
 
 @dataclass(frozen=True)
 class LinearSvm(Classifier):
     """A score is the signed distance from the class's plane, in margins."""
 
-    scaling: str = "none"
-    ngrams: int = 0
+    scaling: Scaling = "none"
+    ngrams: CountOrZero = 0
     """Above 0, values are n-gram counts, and this many of the commonest are kept."""
-    cost: float = 1.0
+    cost: Positive = 1.0
     """For vectors whose mean squared distance from their centre is 1."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:

@@ -11,6 +11,7 @@ from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Classifier
 from voxcue.errors import VoxcueError
 from voxcue.models.kneser_ney import Trigrams, perplexities, train_trigrams
+from voxcue.ranges import CountOrZero
 
 END_OF_STRING = -1
 
@@ -22,7 +23,7 @@ class Perplexity(Classifier):
     A score is minus the log of that mean, which for one recogniser is the log-likelihood per phone.
     """
 
-    recognizers: tuple[int, ...] = ()
+    recognizers: tuple[CountOrZero, ...] = ()
     """Which of a value's phone strings to use; all by default."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:

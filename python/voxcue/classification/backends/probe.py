@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Annotated, Any
 
 import numpy as np
 
@@ -10,6 +10,7 @@ from voxcue.arrays import Array, Arrays
 from voxcue.backends.base import Classifier
 from voxcue.models.folds import balanced_weights
 from voxcue.models.ridge import Ridge, fit_ridge
+from voxcue.ranges import Limits, NonNegative, Positive
 
 
 @dataclass(frozen=True)
@@ -19,9 +20,17 @@ class Probe(Classifier):
     The layers' weights, the penalty and the discriminant all come from leaving out each speaker.
     """
 
-    penalties: tuple[float, ...] = (0.01, 0.03, 0.1, 0.3, 1.0, 3.0, 10.0)
+    penalties: Annotated[tuple[Positive, ...], Limits(min_length=1)] = (
+        0.01,
+        0.03,
+        0.1,
+        0.3,
+        1.0,
+        3.0,
+        10.0,
+    )
     """To choose from, in units of a standardised row's squared length."""
-    sharpness: float = 4.0
+    sharpness: NonNegative = 4.0
     """A layer weighs as its own regression's error to minus this power."""
 
     def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:

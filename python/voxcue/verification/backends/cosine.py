@@ -11,6 +11,7 @@ from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
 from voxcue.backends.base import Verifier
 from voxcue.models.nap import speaker_sums, unit_rows, within_speaker
+from voxcue.ranges import Positive
 
 log = logging.getLogger(__name__)
 
@@ -23,7 +24,7 @@ class Cosine(Verifier):
     the channels' compensations are mixed by their posteriors.
     """
 
-    shrinkage: float = 1.5
+    shrinkage: Positive = 1.5
     """Added to the scatter's eigenvalues, in units of their mean. Lower it with more speakers."""
 
     def train(self, values: Sequence[Any], recordings: Sequence[Recording]) -> Arrays:

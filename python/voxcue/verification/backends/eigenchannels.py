@@ -8,15 +8,16 @@ import numpy as np
 from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
 from voxcue.models.factors import Subspace, compensate, train_eigenchannels
+from voxcue.ranges import Count, CountOrZero, Positive
 
 
 @dataclass(frozen=True)
 class Eigenchannels:
-    eigenchannels: tuple[int, ...] = ()
+    eigenchannels: tuple[CountOrZero, ...] = ()
     """The rank; or several, for a stack of matrices, each from one value of `stack_by`."""
     stack_by: str = "channel"
-    iterations: int = 3
-    relevance: float = 16.0
+    iterations: Count = 3
+    relevance: Positive = 16.0
 
     def train_channels(self, statistics: Array, recordings: Sequence[Recording]) -> Arrays:
         speakers = np.array([recording.speaker for recording in recordings])

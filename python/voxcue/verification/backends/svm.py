@@ -11,8 +11,9 @@ from voxcue.audio.recording import Recording
 from voxcue.backends.base import Verifier
 from voxcue.models.gmm import map_offsets
 from voxcue.models.nap import inner_products, project_out, train_nap, unit_rows
-from voxcue.models.scaling import scale, train_scaling
+from voxcue.models.scaling import Scaling, scale, train_scaling
 from voxcue.models.svm import target_planes
+from voxcue.ranges import CountOrZero, Positive
 from voxcue.verification.backends.eigenchannels import Eigenchannels
 
 
@@ -20,12 +21,12 @@ from voxcue.verification.backends.eigenchannels import Eigenchannels
 class Svm(Eigenchannels, Verifier):
     """Takes vectors, n-gram counts (`ngrams`), or GMM statistics (`eigenchannels`)."""
 
-    scaling: str = "none"
-    ngrams: int = 0
-    nap: int = 0
+    scaling: Scaling = "none"
+    ngrams: CountOrZero = 0
+    nap: CountOrZero = 0
     unit_length: bool = True
     """Short recordings give longer vectors; this evens them out."""
-    cost: float = 10.0
+    cost: Positive = 10.0
     regression: bool = False
 
     def train(self, values: Sequence[Any], recordings: Sequence[Recording]) -> Arrays:

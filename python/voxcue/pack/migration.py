@@ -1,0 +1,59 @@
+"""Brings a pack of an earlier format up to date as it is opened. Its folder is never changed.
+
+A step rewrites the pack's JSON documents, by their paths in it. To change the format, add a step
+under the last released format, and a stored pack to tests/pack once the next one is released.
+"""
+
+from collections.abc import Callable, Iterator
+from typing import Any
+
+from voxcue.engine.former_names import FORMER_NAMES
+
+FORMAT = 2
+
+Document = dict[str, Any]
+Documents = dict[str, Document]
+
+
+def migrate(documents: Documents) -> None:
+    for version in range(documents["pack.json"]["format"], FORMAT):
+        for step in STEPS[version]:
+            step(documents)
+
+
+def part_tables(documents: Documents) -> Iterator[Document]:
+    """Each table that names an extractor or a back end."""
+    settings = documents["pack.json"]["settings"]
+    yield from settings["stream"].values()
+    for system in settings["system"].values():
+        yield from (system[key] for key in ("verify", "classify") if system.get(key))
+    for path, document in documents.items():
+        if path.endswith("/detector.json"):
+            yield from (system["classify"] for system in document["systems"])
+
+
+def _short_names(documents: Documents) -> None:
+    """A part that a user added to the package keeps its name, and is found by it."""
+    for table in part_tables(documents):
+        key = "extractor" if "extractor" in table else "backend"
+        table[key] = FORMER_NAMES.get(table[key], table[key])
+
+
+def _whole_systems(documents: Documents) -> None:
+    """Each system now holds the defaults of [verification] itself. None was `symmetric`."""
+    settings = documents["pack.json"]["settings"]
+    defaults = {"symmetric": False, **settings.pop("verification")}
+    settings["system"] = {name: defaults | own for name, own in settings["system"].items()}
+
+
+def _mllr_prior(documents: Documents) -> None:
+    """The batched estimator, which was not the default, took `backoff` for what is its prior."""
+    for table in documents["pack.json"]["settings"]["stream"].values():
+        if table["extractor"] == "mllr" and table.setdefault("batched", False):
+            table.update(prior_frames=table.get("backoff", 200), backoff=0)
+
+
+STEPS: dict[int, list[Callable[[Documents], None]]] = {
+    1: [_short_names, _whole_systems, _mllr_prior],
+}
+"""From each format to the next, in order."""
