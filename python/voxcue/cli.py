@@ -16,7 +16,7 @@ COMMANDS = {
     "compare": "give the likelihood ratio that two recordings share a speaker",
     "classify": "tell a label (nativeness, language, ...) with a model pack",
     "fuse": "combine and calibrate anyone's score files",
-    "eval": "measure a score file against a key",
+    "eval": "measure and compare score files against a key",
     "step": "run one of the programs behind the recipe's stages",
 }
 

@@ -1,4 +1,4 @@
-"""The report's plots, each an image that the page holds within itself."""
+"""Plots: images that the report holds within itself, and `voxcue eval`'s picture."""
 
 import base64
 import io
@@ -16,9 +16,10 @@ from matplotlib.figure import Figure
 from scipy.special import ndtri
 
 from voxcue.arrays import Array
-from voxcue.evaluation.costs import SRE08
+from voxcue.evaluation.costs import SRE08, Costs
 from voxcue.evaluation.metrics import det_points, sorted_by_class
 from voxcue.evaluation.results import Result
+from voxcue.files import whole_file
 from voxcue.report.markup import tag
 from voxcue.report.run import grouped
 
@@ -27,6 +28,7 @@ P = ParamSpec("P")
 STYLE = Path(__file__).with_name("plots.mplstyle")
 DET_PERCENTS = np.array([0.1, 0.5, 2, 5, 10, 20, 40, 60])
 FAINT = "#9aa3af"
+PLOTS_IN_A_ROW = 3
 
 
 def _image(draw: Callable[Concatenate[Axes, P], None]) -> Callable[Concatenate[str, P], Element]:
@@ -48,12 +50,12 @@ def _image(draw: Callable[Concatenate[Axes, P], None]) -> Callable[Concatenate[s
     return plot
 
 
-@_image
-def det_curves(axes: Axes, scores: Mapping[str, Array], is_target: Array) -> None:
+def _det_curves(axes: Axes, scores: Mapping[str, Array], is_target: Array) -> None:
     for place, (system, values) in enumerate(scores.items()):
         false_alarms, misses = ndtri(np.clip(det_points(values, is_target), 1e-6, 1 - 1e-6))
         width = 2.4 if place == 0 else 1.1
-        axes.plot(false_alarms, misses, drawstyle="steps-pre", label=system, linewidth=width)
+        label = f" {system}" if system.startswith("_") else system  # or the legend would hide it
+        axes.plot(false_alarms, misses, drawstyle="steps-pre", label=label, linewidth=width)
     ticks, labels = ndtri(DET_PERCENTS / 100), [f"{percent:g}" for percent in DET_PERCENTS]
     limits = ndtri([0.0005, 0.7])
     axes.plot(limits, limits, color=FAINT, linewidth=0.6)
@@ -61,14 +63,33 @@ def det_curves(axes: Axes, scores: Mapping[str, Array], is_target: Array) -> Non
     axes.set(xlim=limits, ylim=limits, xlabel="false alarms %", ylabel="misses %")
 
 
-@_image
-def calibration(axes: Axes, scores: Array, is_target: Array) -> None:
-    log_odds = np.linspace(-6, 6, 121)
+def _calibration(axes: Axes, scores: Array, is_target: Array, costs: Costs = SRE08) -> None:
+    reach = max(6, *(abs(point.threshold) + 1 for point in costs.points))
+    log_odds = np.linspace(-reach, reach, 121)
     actual, least = bayes_errors(scores, is_target, log_odds)
     axes.plot(log_odds, actual, label="actual", linewidth=2.4)
     axes.plot(log_odds, least, label="best threshold", linestyle="--")
-    axes.axvline(-SRE08.threshold, color=FAINT, linewidth=0.8, label="SRE08 costs")
-    axes.set(xlim=(-6, 6), ylim=(0, 1.2), xlabel="prior log-odds", ylabel="normalised cost")
+    marks = [-point.threshold for point in costs.points]
+    axes.vlines(marks, 0, 1.2, color=FAINT, linewidth=0.8, label="the DCF's costs")
+    axes.set(xlim=(-reach, reach), ylim=(0, 1.2), xlabel="prior log-odds", ylabel="normalised cost")
+
+
+det_curves, calibration = _image(_det_curves), _image(_calibration)
+
+
+def save_curves(path: Path, scores: Mapping[str, Array], is_target: Array, costs: Costs) -> None:
+    """The DET curves, and beside them each system's calibration."""
+    rows, columns = len(scores) // PLOTS_IN_A_ROW + 1, min(len(scores) + 1, PLOTS_IN_A_ROW)
+    with matplotlib.rc_context(fname=STYLE), whole_file(path) as scratch:
+        width, height = matplotlib.rcParams["figure.figsize"]
+        figure = Figure((columns * width, rows * height), layout="tight")
+        _det_curves(figure.add_subplot(rows, columns, 1, title="DET"), scores, is_target)
+        for place, (system, own) in enumerate(scores.items(), 2):
+            axes = figure.add_subplot(rows, columns, place, title=f"Calibration of {system}")
+            _calibration(axes, own, is_target, costs)
+        for axes in figure.axes:
+            axes.legend()
+        figure.savefig(scratch, format=path.suffix[1:].lower(), dpi=200)
 
 
 def bayes_errors(scores: Array, is_target: Array, log_odds: Array) -> tuple[Array, Array]:
