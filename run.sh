@@ -28,6 +28,7 @@ start_run # installs what is missing, enters the work folder and reads the conf
 if stage 0 "Prepare the data"; then
   "$(voxcue step setting prepare)" ${corpus:+"$corpus"}
   voxcue step augment
+  [[ ! $systems ]] || voxcue step keep-finished
 fi
 
 if stage 1 "Cepstra and speech detection"; then

@@ -8,9 +8,11 @@
 set -euo pipefail
 
 relevance=10 # frames that each of the SAT model's means counts for
+. utils/once.sh
 . utils/parse_options.sh
 (($# == 3)) || refuse_option "give DATA, SAT and OUT: see --help"
 data=$1 sat=$2 dir=$3
+fill_once "$dir" "$data" "$sat"
 # shellcheck source=steps/gmm_jobs.sh
 . steps/gmm_jobs.sh
 

@@ -6,9 +6,11 @@
 # LANG holds lm.arpa. OUT gets HCLG.fst and words.txt.
 set -euo pipefail
 
+. utils/once.sh
 . utils/parse_options.sh
 (($# == 3)) || refuse_option "give LANG, MODEL and OUT: see --help"
 lang=$1 model=$2 dir=$3
+fill_once "$dir" "$lang" "$model"
 # shellcheck source=steps/gmm_jobs.sh
 . steps/gmm_jobs.sh
 

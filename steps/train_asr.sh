@@ -24,8 +24,7 @@ train() {
   local name=$1 from=${2:+$dir/$2} sizes
   sizes=$(voxcue step setting "asr.$name."{hours,leaves,gaussians,iterations} | xargs)
   read -r hours leaves gaussians iterations <<<"$sizes"
-  voxcue step once "$dir/$name" --inputs "$data" "$lang" ${from:+"$from"} -- \
-    steps/train_gmm.sh --from "$from" --hours "$hours" --leaves "$leaves" \
+  steps/train_gmm.sh --from "$from" --hours "$hours" --leaves "$leaves" \
     --gaussians "$gaussians" --iterations "$iterations" "${@:3}" "$data" "$lang" "$dir/$name"
 }
 
@@ -36,7 +35,5 @@ train triphones monophones
 train lda_mllt triphones --transform lda --deltas 3
 train sat lda_mllt --transform sat
 
-voxcue step once "$dir/final" --inputs "$data" "$dir/sat" -- \
-  steps/adapt_to_genders.sh "$data" "$dir/sat" "$dir/final"
-voxcue step once "$dir/graph" --inputs "$lang" "$dir/final" -- \
-  steps/make_word_graph.sh "$lang" "$dir/final" "$dir/graph"
+steps/adapt_to_genders.sh "$data" "$dir/sat" "$dir/final"
+steps/make_word_graph.sh "$lang" "$dir/final" "$dir/graph"

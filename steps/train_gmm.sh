@@ -19,11 +19,13 @@ realign_every=5 # iterations
 hours=0         # the most speech to use; 0 is all
 deltas=2        # their order
 dimension=39    # after LDA
+. utils/once.sh
 . utils/parse_options.sh
 (($# == 3)) || refuse_option "give DATA, LANG and OUT: see --help"
 [[ $transform =~ ^(none|lda|sat)$ ]] || refuse_option "--transform is none, lda or sat"
 [[ $from || $transform$leaves == none0 ]] || refuse_option "a flat start is for plain monophones"
 data=$1 lang=$2 dir=$3 nj=${nj:-1}
+fill_once "$dir" "$data" "$lang" ${from:+"$from"}
 model=$dir/final.mdl
 # shellcheck source=steps/gmm_jobs.sh
 . steps/gmm_jobs.sh
@@ -68,7 +70,6 @@ start_triphones() {
     "$dir/tree" '&&' gmm-init-model "$dir/tree" "$stats" "$lang/topo" "$model"
 }
 
-rm -rf "$dir/pieces" "$dir"/final.*
 choice=(--hours "$hours")
 [[ $from ]] || choice+=(--shortest) # equal spacing is least wrong on short utterances
 pieces=$(voxcue step split-speech "${choice[@]}" "$data" "$lang" "$dir/pieces")

@@ -14,15 +14,12 @@ out=$1
 
 settings() { voxcue step setting "${@/#/recognizers.}" | xargs; }
 
-# train NAME INPUT OPTION... makes the monophone model $dir/NAME.
-train() {
-  voxcue step once "$dir/$1" --inputs "$dir/lang" "$dir/data" "$dir/$2" -- \
-    steps/train_gmm.sh "${@:3}" "$dir/data" "$dir/lang" "$dir/$1"
-}
+# train NAME OPTION... makes the monophone model $dir/NAME.
+train() { steps/train_gmm.sh "${@:2}" "$dir/data" "$dir/lang" "$dir/$1"; }
 
 banks=$(settings banks)
 for measured in "$out"/*/measured; do # a bank that is no longer listed must not be reported
-  [[ " $banks " == *" $(basename "${measured%/*}") "* ]] || rm -rf "$measured"
+  [[ " $banks " == *" $(basename "${measured%/*}") "* ]] || voxcue step discard "$measured"
 done
 
 for bank in $banks; do
@@ -34,9 +31,9 @@ for bank in $banks; do
   read -r hours first_iterations iterations gaussians dimensions <<<"$sizes"
   states=$((3 * $(wc -l <"$dir/lang/phones.int")))
 
-  train flat_start data --hours "$hours" --iterations "$first_iterations" --realign-every 1 \
+  train flat_start --hours "$hours" --iterations "$first_iterations" --realign-every 1 \
     --gaussians $((4 * states))
-  train pooled flat_start --from "$dir/flat_start" --iterations "$iterations" \
+  train pooled --from "$dir/flat_start" --iterations "$iterations" \
     --transform lda --deltas 3 --dimension "$dimensions" \
     --gaussians $((gaussians * states)) --power 0 --min-count 0 --realign-every 3
   voxcue step adapt-recognizers "$bank" "$dir"

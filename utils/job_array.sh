@@ -43,6 +43,12 @@ log=$1
 shift
 ((first == last)) || [[ $log == *"$counter"* ]] ||
   refuse "every job would write to $log: put $counter in its name"
+for ((job = first; job <= last; job++)); do
+  earlier=${log//"$counter"/$job}
+  [[ ! -f $earlier || ! -s $earlier || $earlier == /dev/std* ]] ||
+    grep -qE '^(# (Started|Slurm job)|Running on) ' -- "$earlier" ||
+    refuse "$earlier is no job's log, and would be overwritten: choose another"
+done
 
 # As with run.pl, the words make one line of bash, and only those with spaces are quoted:
 # so a word that is `|` or `>` pipes or redirects.

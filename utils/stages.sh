@@ -30,8 +30,9 @@ start_run() {
 # Jobs then see only relative paths, in which no runner can mistake anything for JOB or a pipe.
 enter_work_folder() {
   local name
-  for name in data exp model scores conf local steps utils path.sh results.tsv report.html; do
-    if [[ -e $work/$name && ! -e $work/.voxcue ]]; then
+  for name in data exp model scores conf local steps utils path.sh settings.json report.html \
+    {results,skipped,times}.tsv; do
+    if [[ (-e $work/$name || -L $work/$name) && ! -e $work/.voxcue ]]; then
       fail "$work/$name was not made by this recipe and would be overwritten: choose another --work"
     fi
   done
@@ -41,16 +42,15 @@ enter_work_folder() {
   python -c 'import fcntl; fcntl.flock(9, fcntl.LOCK_EX | fcntl.LOCK_NB)' 2>/dev/null ||
     fail "another run is using $PWD: wait for it, or choose another --work"
 
-  # What a killed run was in the middle of.
-  rm -rf exp/jobs
-  find . -name '.partial.*' -prune -exec rm -rf {} +
-
+  voxcue step begin
   for name in conf local steps utils; do ln -sfn "$root/$name" "$name"; done
   # Grid runners source ./path.sh, and pass on no variable but PATH.
-  for name in VOXCUE_CACHE VOXCUE_PYTHON KALDI_ROOT; do
-    [[ ! ${!name:-} ]] || printf 'export %s=%q\n' "$name" "${!name}"
-  done >path.sh
-  printf '. %q\n' "$root/path.sh" >>path.sh
+  {
+    for name in VOXCUE_CACHE VOXCUE_PYTHON KALDI_ROOT; do
+      [[ ! ${!name:-} ]] || printf 'export %s=%q\n' "$name" "${!name}"
+    done
+    printf '. %q\n' "$root/path.sh"
+  } | voxcue step write path.sh
 }
 
 # stage NUMBER TITLE: whether to enter a stage. One before --stage is entered too, but may not work.
@@ -68,12 +68,11 @@ stage() {
 
 finish_stage() {
   [[ ${current:-} ]] || return 0
-  [[ -s times.tsv ]] || printf 'stage\ttitle\tseconds\n' >times.tsv
   {
-    grep -v "^${current%%$'\t'*}"$'\t' times.tsv
+    printf 'stage\ttitle\tseconds\n'
+    [[ ! -f times.tsv ]] || sed "1d; /^${current%%$'\t'*}\t/d" times.tsv
     printf '%s\t%d\n' "$current" $((SECONDS - began))
-  } | sort -s -n -k 1,1 >.partial.times
-  mv .partial.times times.tsv
+  } | sort -s -n -k 1,1 | voxcue step write times.tsv
   current=
 }
 

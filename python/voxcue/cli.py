@@ -3,11 +3,14 @@
 import argparse
 import logging
 import sys
+from contextlib import AbstractContextManager, nullcontext
 from importlib import import_module
 from importlib.util import find_spec
+from pathlib import Path
 
 from voxcue import __version__
 from voxcue.errors import VoxcueError
+from voxcue.ownership import claimed
 
 COMMANDS = {
     "run": "run the recipe (run.sh) from anywhere",
@@ -38,12 +41,27 @@ def main(argv: list[str] | None = None) -> int:
         command = import_module(module)
         parser = argparse.ArgumentParser(prog=program, description=command.__doc__)
         command.add_arguments(parser)
-        return int(command.run(parser.parse_args(rest)) or 0)
+        args = parser.parse_args(rest)
+        with _guarded(args, program):
+            return int(command.run(args) or 0)
     except (VoxcueError, OSError) as error:
         print(f"{program}: {error}", file=sys.stderr)
         return 1
+    except MemoryError:
+        cure = "free some, or give it fewer trials, recordings or jobs at once"
+        print(f"{program}: out of memory: {cure}", file=sys.stderr)
+        return 1
     except KeyboardInterrupt:
         return 130
+
+
+def _guarded(args: argparse.Namespace, program: str) -> AbstractContextManager[None]:
+    """Every command calls its output `out`. Its other paths are inputs."""
+    others = dict(vars(args))
+    if (out := others.pop("out", None)) is None:
+        return nullcontext()
+    values = [x for value in others.values() for x in (value if type(value) is list else [value])]
+    return claimed(out, program.replace("_", "-"), [x for x in values if isinstance(x, Path)])
 
 
 def _top_parser() -> argparse.ArgumentParser:

@@ -205,7 +205,7 @@ def test_written_data_reads_back_in_full(tmp_path_factory, recordings):
     folder = tmp_path_factory.getbasetemp() / "round_trip"  # each example replaces the last
     write_data(folder, recordings)
     assert read_data(folder) == sorted(recordings, key=lambda recording: recording.id)
-    for path in set(folder.iterdir()) - {folder / "recordings.tsv"}:
+    for path in set(folder.glob("[!.]*")) - {folder / "recordings.tsv"}:
         keys = [line.split()[0] for line in path.read_bytes().splitlines()]
         assert keys == sorted(set(keys))
 

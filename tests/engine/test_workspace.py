@@ -70,11 +70,6 @@ def test_a_lost_or_cut_output_is_made_again_and_what_follows_it_stands(redone):
     assert redone() == {"vad": 2, "mfcc": 1}
 
 
-def test_another_release_redoes_everything(redone, monkeypatch):
-    monkeypatch.setattr("voxcue.engine.stamps.release", lambda: "next")
-    assert list(redone()) == EVERYTHING
-
-
 def test_a_skipped_stage_that_is_out_of_date_is_refused(redone, monkeypatch):
     monkeypatch.setenv("VOXCUE_SKIPPED_STAGE", "1")
     assert redone() == {}

@@ -96,7 +96,7 @@ def test_benchmark(corpus):
 
 def test_a_rerun_changes_nothing_and_an_earlier_corpus_goes(corpus):
     def state():
-        return {p: p.stat().st_ino for p in Path("data").rglob("*") if p.is_file()}
+        return {p: p.stat().st_ino for p in Path("data").rglob("[!.]*") if p.is_file()}
 
     benchmark_tree(corpus)
     write_corpus(benchmark.prepare(corpus), Path("data"))
@@ -106,7 +106,7 @@ def test_a_rerun_changes_nothing_and_an_earlier_corpus_goes(corpus):
     assert state() == before
     shutil.rmtree(corpus / "verification")
     write_corpus(benchmark.prepare(corpus), Path("data"))
-    assert {p.parts[1] for p in state()} == {".prepared", "languages", "recognizer_fi", "scores"}
+    assert {p.parts[1] for p in state()} == {"languages", "recognizer_fi", "scores"}
 
 
 def test_faults_are_refused_before_anything_is_written(corpus, capsys):

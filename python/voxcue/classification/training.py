@@ -13,6 +13,7 @@ from voxcue.classification.detector import Detector, Examples, LabelSystem
 from voxcue.classification.label_tables import write_tables
 from voxcue.classification.outcomes import Outcome, gather, merge_splits, run_split
 from voxcue.classification.protocols import Split, Task, group_numbers, is_copy
+from voxcue.engine.code import code_of
 from voxcue.engine.derived import derive, sources
 from voxcue.engine.stamps import discard
 from voxcue.engine.workspace import Workspace
@@ -51,7 +52,8 @@ def classify(workspace: Workspace, name: str) -> Path | None:
         sets = _sets(recordings, seen[system.name])
         workspace.extract([system.representation], sets)
         shards += [workspace.shard_folders(system.representation, name) for name in sets]
-    inputs = [asdict(task), [asdict(system) for system in systems], recordings, shards]
+    code = code_of([system.classifier for system in systems])
+    inputs = [asdict(task), [asdict(system) for system in systems], code, recordings, shards]
     workspace.once(folder, inputs, partial(_run, workspace, task, systems, recordings, seen))
     return folder
 

@@ -9,8 +9,11 @@ from voxcue.commands.data import given_data
 from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
 from voxcue.corpus.scores import write_scores
 from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
-from voxcue.files import write_tsv
+from voxcue.files import whole_folder, write_tsv
+from voxcue.ownership import adopt
 from voxcue.verification.plan import Plan
+
+SKIPPED, UNSCORED = "skipped.tsv", "unscored.tsv"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -30,19 +33,31 @@ def run(args: Namespace) -> None:
     pack, recordings, trials = open_pack(args), given_data(args), read_trials(args.trials)
     enrolments = args.enroll and read_enrolments(args.enroll)
     plan = Plan.of(trials, resolve_enrolments(trials, recordings, enrolments, args.trials))
-    args.out.mkdir(parents=True, exist_ok=True)
-    ratios, skipped = pack.score_all(
-        recordings, plan, args.systems.replace(",", " ").split(), job_count(args), args.use_labels
-    )
-    for system, own in ratios.items():
-        write_scores(args.out / f"{system}.scores", trials, np.nan_to_num(own))
+    names = [SKIPPED, UNSCORED, *(f"{system}.scores" for system in pack.systems)]
+    if _is_from_first_release(args.out):
+        adopt(args.out, (args.out / name for name in names))
+    with whole_folder(args.out, names) as folder:
+        ratios, skipped = pack.score_all(
+            recordings,
+            plan,
+            args.systems.replace(",", " ").split(),
+            job_count(args),
+            args.use_labels,
+        )
+        for system, own in ratios.items():
+            write_scores(folder / f"{system}.scores", trials, np.nan_to_num(own))
 
-    # The trials that no system could judge hold 0, which a real score may be too.
-    unscored = np.flatnonzero(np.all([np.isnan(own) for own in ratios.values()], axis=0))
-    write_tsv(args.out / "skipped.tsv", ("id", "stream", "reason"), sorted(skipped))
-    write_tsv(
-        args.out / "unscored.tsv",
-        ("enrol", "test"),
-        (trials.name(t).split() for t in unscored.tolist()),
-    )
+        # The trials that no system could judge hold 0, which a real score may be too.
+        unscored = np.flatnonzero(np.all([np.isnan(own) for own in ratios.values()], axis=0))
+        write_tsv(folder / SKIPPED, ("id", "stream", "reason"), sorted(skipped))
+        write_tsv(
+            folder / UNSCORED,
+            ("enrol", "test"),
+            (trials.name(t).split() for t in unscored.tolist()),
+        )
     mention(skipped)
+
+
+def _is_from_first_release(folder: Path) -> bool:
+    headers = {folder / SKIPPED: b"id\tstream\treason\n", folder / UNSCORED: b"enrol\ttest\n"}
+    return all(p.is_file() and p.read_bytes().startswith(header) for p, header in headers.items())

@@ -11,10 +11,11 @@ from voxcue.corpus.cells import one_word, parse_track
 from voxcue.corpus.data_dirs import read_data_dir
 from voxcue.corpus.folders import is_audio, read_audio_folder
 from voxcue.corpus.lines import refuse
-from voxcue.corpus.stored import OWNED, TABLE, read_stored, stored_files
+from voxcue.corpus.stored import TABLE, read_stored, stored_files
 from voxcue.corpus.tables import read_recording_table
 from voxcue.errors import VoxcueError, examples
-from voxcue.files import whole_file
+from voxcue.files import remove, whole_file
+from voxcue.ownership import Ledger
 
 
 def read_data(path: Path, track: str | int = "", speaker_level: int = 1) -> list[Recording]:
@@ -60,16 +61,22 @@ def write_data(folder: Path, recordings: Iterable[Recording]) -> None:
     if broken := [r.id for r in ordered if {"\n", "\r"} & set(r.source)]:
         raise VoxcueError(f"the paths of {examples(broken)} hold a line break: rename the files")
     files = stored_files(ordered)
-    for name, text in files.items():
-        update_file(folder / name, text.encode())
-    for pattern in OWNED:
-        for path in folder.glob(pattern):
-            if path.name not in files:
-                path.unlink()
+    contents = {folder / name: text.encode() for name, text in files.items()}
+    ledger = Ledger(folder)
+    stale = [path for path in ledger.listed() if path not in contents]
+    ledger.require([*stale, *(path for path in contents if not _holds(path, contents[path]))])
+    for path, content in contents.items():
+        update_file(path, content)
+    for path in stale:
+        remove(path)
 
 
-def update_file(path: Path, content: bytes) -> None:
+def _holds(path: Path, content: bytes) -> bool:
+    return path.is_file() and path.read_bytes() == content
+
+
+def update_file(path: Path, content: bytes, home: Path | None = None) -> None:
     """Leave a file alone if it already holds `content`, so that nothing made from it is redone."""
-    if not path.is_file() or path.read_bytes() != content:
-        with whole_file(path) as scratch:
+    if not _holds(path, content):
+        with whole_file(path, home) as scratch:
             scratch.write_bytes(content)

@@ -1,18 +1,16 @@
 """The data directories that the recipe writes: Kaldi's files, and a table with every field."""
 
 import csv
-import io
 import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
+from voxcue.spreadsheets import read_tsv, tsv_lines
 
 TABLE = "recordings.tsv"
 FIELDS = ["id", "path", "wav_command", "track", "start", "end", "effect", "seconds"]
-OWNED = ("segments", "text", "utt2*", "spk2*")
-"""The files that a set may cease to have."""
 
 
 def stored_files(recordings: Sequence[Recording]) -> dict[str, str]:
@@ -37,8 +35,7 @@ def stored_files(recordings: Sequence[Recording]) -> dict[str, str]:
 def read_stored(folder: Path) -> list[Recording] | None:
     """None if the directory is someone else's, or if its Kaldi files have been edited since."""
     try:
-        with (folder / TABLE).open(encoding="utf-8", newline="") as file:
-            header, *rows = csv.reader(file, dialect="excel-tab")
+        header, *rows = read_tsv(folder / TABLE)
         if header[: len(FIELDS)] != FIELDS:
             return None
         recordings = [_recording(row, header[len(FIELDS) :]) for row in rows]
@@ -50,15 +47,13 @@ def read_stored(folder: Path) -> list[Recording] | None:
 
 
 def _table(recordings: Sequence[Recording], names: list[str]) -> str:
-    text = io.StringIO()
-    writer = csv.writer(text, dialect="excel-tab", lineterminator="\n")
-    writer.writerow(FIELDS + names)
+    rows = []
     for r in recordings:
         path, command = ("", r.source) if r.is_command else (r.source, "")
         track = None if r.track is None else r.track + 1
         fields = [r.id, path, command, track, r.start or None, r.end, r.effect, r.seconds]
-        writer.writerow(fields + [r.labels.get(name) for name in names])
-    return text.getvalue()
+        rows.append(fields + [r.labels.get(name) for name in names])
+    return tsv_lines(FIELDS + names, rows)
 
 
 def _recording(row: list[str], names: list[str]) -> Recording:

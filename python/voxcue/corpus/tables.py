@@ -10,6 +10,7 @@ from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.lines import open_text
 from voxcue.errors import VoxcueError, examples
+from voxcue.spreadsheets import unescaped
 
 Row = dict[str, str]
 
@@ -55,6 +56,8 @@ def read_rows(path: Path, required: Sequence[str], problems: list[str]) -> dict[
                 )
             elif any(cells):
                 cells += [""] * (len(names) - len(cells))
+                if "wav_command" in names:  # a table that the recipe wrote
+                    cells = [unescaped(cell) for cell in cells]
                 rows[skipped + number] = {n: c for n, c in zip(names, cells, strict=False) if n}
     except csv.Error as error:
         raise VoxcueError(f"{path}: {error}: close or double each quotation mark") from None

@@ -1,6 +1,7 @@
 """Python calls as a job array through `$train_cmd`.
 
-Calls and results travel as pickles, which never leave the work folder.
+Calls and results travel as pickles, which never leave the work folder. Those of a failed array
+stay until the next run, so that the command at the top of a log can be run by hand.
 """
 
 import logging
@@ -18,13 +19,15 @@ from tempfile import mkdtemp
 from typing import Any, TypeVar
 
 from voxcue.arrays import use_device
+from voxcue.engine.stamps import BY_HAND
 from voxcue.errors import VoxcueError
-from voxcue.files import whole_file, write_text
+from voxcue.files import scratch_file
 
 R = TypeVar("R")
 log = logging.getLogger(__name__)
 
 PROGRESS_SECONDS = 20
+FAILED = "failed"
 
 
 @dataclass(frozen=True)
@@ -61,6 +64,11 @@ class Jobs:
                 *("voxcue", "step", "work", "--device", device, f"exp/jobs/{folder.name}", "JOB"),
             ]
             self._wait(command, name, folder, len(calls))
+        except VoxcueError:
+            for result in folder.glob("*.result"):
+                result.unlink()
+            (folder / FAILED).touch()
+            raise
         except BaseException:
             shutil.rmtree(folder, ignore_errors=True)
             raise
@@ -95,12 +103,18 @@ def _results(folder: Path, count: int) -> Iterator[Any]:
 def work_off(folder: Path, job: int, device: str) -> None:
     """The job's side of `Jobs.map`."""
     function, calls = pickle.loads((folder / f"{job}.calls").read_bytes())
+    if (folder / FAILED).exists():
+        os.environ[BY_HAND] = "1"
     try:
         use_device(device)
         for index, arguments in calls:
             result = function(*arguments)
-            with whole_file(folder / f"{index}.result") as path:
+            with scratch_file(folder / f"{index}.result") as path:
                 path.write_bytes(pickle.dumps(result))
     except (VoxcueError, OSError) as error:
-        write_text(folder / f"{job}.error", str(error))
+        (folder / f"{job}.error").write_text(str(error), encoding="utf-8")
+        raise
+    except MemoryError:
+        cure = "out of memory: lower --nj, or on a grid raise job_memory"
+        (folder / f"{job}.error").write_text(cure, encoding="utf-8")
         raise

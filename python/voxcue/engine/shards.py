@@ -8,9 +8,9 @@ from pathlib import Path
 from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import NOT_FINITE, InputBatch, Pipeline
 from voxcue.engine.settings import part_of, stream_of
-from voxcue.engine.stamps import mark_done
+from voxcue.engine.stamps import mark_done, mend
 from voxcue.errors import VoxcueError, examples
-from voxcue.files import whole_folder, write_text
+from voxcue.files import remove, whole_folder, write_text
 from voxcue.kaldi.archives import Table, is_text, read_lines, read_table, write_table
 
 
@@ -37,6 +37,7 @@ class Shard:
     def extract(self, folder: Path) -> None:
         """The folder's name is its fingerprint."""
         outputs = self.pipeline.extract(self.stream, self.recordings, self.read)
+        mend(folder)
         with whole_folder(folder) as scratch:
             for part, table in outputs.parts.items():
                 if is_text(table):
@@ -65,10 +66,11 @@ def write_indexes(folder: Path, shards: Sequence[Path]) -> None:
     for name, lines in entries.items():
         text = "".join(f"{key} {rest}\n" for key, rest in sorted(lines))
         if not (folder / name).exists() or (folder / name).read_text(encoding="utf-8") != text:
+            mend(folder)
             write_text(folder / name, text)
     for path in folder.iterdir():
-        if path.is_file() and path.name not in entries:
-            path.unlink()
+        if path.is_file() and path.name not in entries and not path.name.startswith("."):
+            remove(path)
 
 
 def require_values(folder: Path) -> None:

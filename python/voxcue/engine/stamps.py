@@ -8,32 +8,25 @@ change really arrives.
 import fcntl
 import json
 import os
-import shlex
-import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from functools import cache
 from pathlib import Path
 
 import numpy as np
 import xxhash
 
 from voxcue.audio.recording import Recording
+from voxcue.engine.behind import recording_state
 from voxcue.errors import VoxcueError
-from voxcue.files import write_text
-from voxcue.root import recipe_root
+from voxcue.files import remove, set_aside, write_text
+from voxcue.ownership import STAMP as STAMP
+from voxcue.ownership import Ledger, file_digest
 
-STAMP = ".stamp"
+SKIPPED_STAGE, BY_HAND = "VOXCUE_SKIPPED_STAGE", "VOXCUE_BY_HAND"
 
 
-@cache
-def release() -> str:
-    """The code's own digest. Developers pin VOXCUE_RELEASE to keep outputs across edits."""
-    if pinned := os.environ.get("VOXCUE_RELEASE"):
-        return pinned
-    scripts = [path for name in ("steps", "local") for path in (recipe_root() / name).rglob("*.sh")]
-    sources = sorted(Path(__file__).parents[1].rglob("*.py")) + sorted(scripts)
-    return xxhash.xxh3_64_hexdigest(b"".join(path.read_bytes() for path in sources))
+class OutOfDate(VoxcueError):
+    """There is work to do where none may be done."""
 
 
 def fingerprint(inputs: object) -> str:
@@ -43,28 +36,19 @@ def fingerprint(inputs: object) -> str:
         if isinstance(item, Path):
             return digest(item)
         if isinstance(item, Recording):
-            return _describe(item)
+            return recording_state(item)
         if isinstance(item, np.ndarray):
             return xxhash.xxh3_64_hexdigest(item.tobytes())
         raise TypeError(f"cannot fingerprint {type(item)}")
 
-    text = json.dumps([release(), inputs], sort_keys=True, default=plain)
-    return xxhash.xxh3_64_hexdigest(text.encode())
+    return xxhash.xxh3_64_hexdigest(json.dumps(inputs, sort_keys=True, default=plain).encode())
 
 
 def digest(path: Path) -> str:
     if path.is_dir():
-        if stamp := _whole_stamp(path):
-            return str(stamp["digest"])
-        contents = [(child.name, digest(child)) for child in _outputs(path)]
-        return xxhash.xxh3_64_hexdigest(json.dumps(contents).encode())
-    if not path.exists():
-        return "absent"
-    hasher = xxhash.xxh3_64()
-    with path.open("rb") as file:
-        while block := file.read(1 << 22):
-            hasher.update(block)
-    return hasher.hexdigest()
+        stamp = _whole_stamp(path)
+        return str(stamp["digest"]) if stamp else _contents(path, _sizes(path))
+    return file_digest(path) if path.exists() else "absent"
 
 
 def is_done(folder: Path, inputs: str) -> bool:
@@ -73,23 +57,31 @@ def is_done(folder: Path, inputs: str) -> bool:
 
 
 def mark_done(folder: Path, inputs: str) -> None:
-    (folder / STAMP).unlink(missing_ok=True)
-    sizes = {str(path.relative_to(folder)): path.stat().st_size for path in _files(folder)}
-    stamp = {"inputs": inputs, "digest": digest(folder), "sizes": sizes}
+    if BY_HAND in os.environ:
+        inputs = "unknown"  # the code may have been edited since the fingerprint was taken
+    sizes = _sizes(folder)
+    stamp = {"inputs": inputs, "digest": _contents(folder, sizes), "sizes": sizes}
     write_text(folder / STAMP, json.dumps(stamp))
 
 
 def discard(folder: Path) -> None:
     """Remove an output that the settings no longer ask for, lest it pass for a current one."""
-    if (folder / STAMP).exists():
-        shutil.rmtree(folder)
+    mend(folder)
+    remove(folder)
+
+
+def mend(folder: Path) -> None:
+    """Below exp/, a changed file counts as damaged: it makes way, so that a run can go on."""
+    if folder.resolve().is_relative_to(Path("exp").resolve()):
+        ledger = Ledger(folder)
+        set_aside(folder, [path for path in ledger.listed() if not ledger.owns(path)])
 
 
 def refuse_if_skipped(what: object) -> None:
     """run.sh walks the stages before --stage only to see that nothing in them is left to do."""
-    if stage := os.environ.get("VOXCUE_SKIPPED_STAGE"):
-        raise VoxcueError(
-            f"{what} is missing, or its inputs, settings or release have changed: "
+    if stage := os.environ.get(SKIPPED_STAGE):
+        raise OutOfDate(
+            f"{what} is missing, or its inputs, settings or code have changed: "
             f"run again with --stage {stage}"
         )
 
@@ -97,47 +89,41 @@ def refuse_if_skipped(what: object) -> None:
 @contextmanager
 def locked(folder: Path) -> Iterator[None]:
     """Wait until no other process is making `folder`."""
+    folder = folder.resolve()
     folder.parent.mkdir(parents=True, exist_ok=True)
-    with folder.with_name(f".{folder.name}.lock").open("w") as lock:
+    with folder.with_name(f".{folder.name}.lock").open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         yield
 
 
 def _whole_stamp(folder: Path) -> dict[str, object] | None:
-    with suppress(OSError, ValueError):
+    """Files are read only if one has been touched since the stamp."""
+    with suppress(OSError, ValueError, KeyError, TypeError):
         stamp = json.loads((folder / STAMP).read_text(encoding="utf-8"))
-        if all((folder / name).stat().st_size == size for name, size in stamp["sizes"].items()):
+        states = {name: (folder / name).stat() for name in stamp["sizes"]}
+        finished = (folder / STAMP).stat().st_mtime_ns
+        if {name: state.st_size for name, state in states.items()} == stamp["sizes"] and (
+            all(state.st_mtime_ns <= finished for state in states.values())
+            or _contents(folder, states) == stamp["digest"]
+        ):
             return dict(stamp)
     return None
 
 
-def _outputs(folder: Path) -> list[Path]:
-    """Logs hold times and are no result."""
-    return sorted(
-        path
-        for path in folder.iterdir()
-        if not (path.name.startswith(".") or path.name == "log" or path.suffix == ".log")
-    )
+def _contents(folder: Path, names: Iterable[str]) -> str:
+    return fingerprint({name: folder / name for name in names})
+
+
+def _sizes(folder: Path) -> dict[str, int]:
+    return {str(path.relative_to(folder)): path.stat().st_size for path in _files(folder)}
 
 
 def _files(folder: Path) -> Iterator[Path]:
-    for path in _outputs(folder):
+    """Logs hold times and are no result."""
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith(".") or path.name == "log" or path.suffix == ".log":
+            continue
         if path.is_dir():
             yield from _files(path)
         elif path.exists():
             yield path
-
-
-def _describe(recording: Recording) -> object:
-    """Audio is known by size and time, since reading a whole corpus would take as long as a run."""
-    files = [recording.source]
-    if recording.is_command:
-        with suppress(ValueError):
-            files = [word for word in shlex.split(recording.source) if "/" in word]
-    states = []
-    for name in files:
-        with suppress(OSError):
-            status = Path(name).stat()
-            states.append((status.st_size, status.st_mtime_ns))
-    where = (recording.source, recording.track, recording.start, recording.end, recording.effect)
-    return recording.id, where, dict(recording.labels), states

@@ -1,7 +1,6 @@
-"""The work folder: makes each stream for each set once, and again when its inputs change."""
+"""The work folder: makes each stream for each set once, and again when what makes it changes."""
 
 import logging
-import shutil
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -12,6 +11,8 @@ from typing import Any, Concatenate, NamedTuple
 from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
 from voxcue.engine import stamps
+from voxcue.engine.behind import archives_behind
+from voxcue.engine.code import code_of
 from voxcue.engine.jobs import Jobs
 from voxcue.engine.pipeline import Pipeline, split, unlabelled
 from voxcue.engine.recipe_settings import RecipeSettings
@@ -55,8 +56,8 @@ class Workspace:
         return all((self.folder / path).exists() for path in self.settings.externals(streams))
 
     def once(self, folder: Path, inputs: object, make: Callable[[Path], object]) -> None:
-        """Have `make` fill `folder`, unless it was made from the same `inputs` and is whole."""
-        fingerprint = stamps.fingerprint(inputs)
+        """Have `make` fill `folder`, unless it is whole and from the same `inputs` and code."""
+        fingerprint = stamps.fingerprint([inputs, code_of(make)])
         if not stamps.is_done(folder, fingerprint):
             stamps.refuse_if_skipped(folder)
             _fill(folder, fingerprint, make)
@@ -64,7 +65,8 @@ class Workspace:
     def once_each(self, name: str, outputs: Iterable[Output], accelerated: bool = False) -> None:
         """As `once`, in a job array."""
         calls = [
-            (output.folder, stamps.fingerprint(output.inputs), output.make) for output in outputs
+            (folder, stamps.fingerprint([inputs, code_of(make)]), make)
+            for folder, inputs, make in outputs
         ]
         if left := [call for call in calls if not stamps.is_done(*call[:2])]:
             stamps.refuse_if_skipped(left[0][0])
@@ -95,7 +97,8 @@ class Workspace:
             table = self.settings.stream[stream]
             used = [self.model(stream_of(name)) for name in named(extractor, ModelOf)]
             externals = [self.folder / path for path in named(extractor, External)]
-            made_from = stamps.fingerprint([table, used, externals])
+            externals += [archive for path in externals for archive in archives_behind(path)]
+            made_from = stamps.fingerprint([table, used, externals, code_of(extractor, Shard)])
             folder = self.pipeline.model_folder(stream)
             if type(extractor).train is not Extractor.train:
                 data = self._training_data(stream)
@@ -158,8 +161,10 @@ class Workspace:
                 log.info("extracting %s (%s)", stream, ", ".join(sets))
                 list(self.jobs.map(stream, Shard.extract, left, extractor.accelerated))
             for name, plan in planned.items():
-                for stale in {path for path in homes[name].iterdir() if path.is_dir()} - {*plan}:
-                    shutil.rmtree(stale)
+                for stale in {path for path in homes[name].glob("[!.]*") if path.is_dir()} - {
+                    *plan
+                }:
+                    stamps.discard(stale)
                 write_indexes(homes[name], list(plan))
                 require_values(homes[name])
                 self._shard_folders[stream, name] = list(plan)
@@ -168,6 +173,7 @@ class Workspace:
 def _fill(folder: Path, fingerprint: str, make: Callable[[Path], object]) -> None:
     with stamps.locked(folder):
         if not stamps.is_done(folder, fingerprint):  # another process may have got there first
+            stamps.mend(folder)
             with whole_folder(folder) as scratch:
                 make(scratch)
                 stamps.mark_done(scratch, fingerprint)

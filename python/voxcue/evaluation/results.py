@@ -1,11 +1,11 @@
 """results.tsv: one figure a row."""
 
-import csv
 from collections.abc import Iterable
 from pathlib import Path
 from typing import NamedTuple
 
 from voxcue.files import write_tsv
+from voxcue.spreadsheets import read_tsv
 
 
 class Result(NamedTuple):
@@ -23,8 +23,7 @@ def write_results(path: Path, results: Iterable[Result]) -> None:
 
 
 def read_results(path: Path) -> list[Result]:
-    with path.open(encoding="utf-8", newline="") as file:
-        _, *rows = csv.reader(file, dialect="excel-tab")
+    _, *rows = read_tsv(path)
     return [
         Result(task, subset, system, metric, float(value), *(float(x) if x else None for x in ends))
         for task, subset, system, metric, value, *ends in rows

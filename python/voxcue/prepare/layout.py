@@ -1,7 +1,6 @@
 """A prepared corpus, and how it is laid out under data/."""
 
 import logging
-import shutil
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import combinations
@@ -16,6 +15,7 @@ from voxcue.corpus.leaks import shared_audio
 from voxcue.corpus.lines import refuse
 from voxcue.corpus.trials import Trials, read_enrolments, read_key, read_trials, resolve_enrolments
 from voxcue.errors import VoxcueError, examples
+from voxcue.files import remove
 
 log = logging.getLogger(__name__)
 
@@ -75,7 +75,7 @@ def write_corpus(corpus: Corpus, data: Path) -> None:
     for name, recordings in sets.items():
         write_data(data / name, recordings)
     for name, content in files.items():
-        update_file(data / name, content)
+        update_file(data / name, content, home=data)
     log.info("recordings: %s", ", ".join(f"{name} {len(rows)}" for name, rows in sets.items()))
     if corpus.lists:
         log.info("trials: %s", ", ".join(f"{n} {len(t.trials)}" for n, t in corpus.lists.items()))
@@ -107,8 +107,5 @@ def _keep_only(names: set[str], data: Path) -> None:
     manifest = data / MANIFEST
     earlier = manifest.read_text(encoding="utf-8").splitlines() if manifest.exists() else []
     for path in (data / name for name in earlier if name not in names):
-        if path.is_dir():
-            shutil.rmtree(path)
-        else:
-            path.unlink(missing_ok=True)
+        remove(path, home=data)
     update_file(manifest, "".join(f"{name}\n" for name in sorted(names)).encode())

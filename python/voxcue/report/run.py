@@ -1,6 +1,5 @@
 """What a run left in its work folder. Any of it may be absent."""
 
-import csv
 import json
 from collections.abc import Callable, Iterable
 from functools import cached_property
@@ -8,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from voxcue.evaluation.results import Result, read_results
+from voxcue.spreadsheets import read_tsv
 
 T = TypeVar("T")
 Row = dict[str, str]
@@ -38,8 +38,9 @@ class Run:
         """A tab-separated table with a header."""
         if not (self.folder / name).exists():
             return []
-        with (self.folder / name).open(encoding="utf-8", newline="") as file:
-            return list(csv.DictReader(file, dialect="excel-tab"))
+        rows = read_tsv(self.folder / name)
+        header = next(rows, [])
+        return [dict(zip(header, row, strict=False)) for row in rows]
 
     def is_combination(self, system: str) -> bool:
         """A single system that is joined from parts is none."""

@@ -1,12 +1,12 @@
 """Make data/train_augmented: the clean training sides through simulated channels."""
 
-import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.corpus.augment import augmented
 from voxcue.corpus.intake import write_data
 from voxcue.engine.workspace import Workspace
+from voxcue.files import remove
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,4 +19,4 @@ def run(args: Namespace) -> None:
     if copies := augmented(sides, seed=args.seed, **vars(workspace.settings.augment)):
         write_data(folder, copies)
     else:
-        shutil.rmtree(folder, ignore_errors=True)
+        remove(folder)

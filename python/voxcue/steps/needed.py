@@ -1,10 +1,10 @@
 """Print true if a system that is switched on uses a model from a folder, and it can be trained."""
 
 import logging
-import shutil
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+from voxcue.engine.stamps import discard
 from voxcue.engine.workspace import Workspace
 from voxcue.steps.needs import is_needed
 
@@ -25,7 +25,7 @@ def run(args: Namespace) -> None:
             'extras = ["neural"] in the conf, a pretrained recogniser writes them for English.',
             args.folder,
         )
-        shutil.rmtree(args.folder, ignore_errors=True)  # an earlier corpus's
+        discard(args.folder)  # an earlier corpus's
         needed = False
     print(str(needed).lower())
 

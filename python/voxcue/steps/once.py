@@ -1,14 +1,18 @@
-"""Run a command that fills a folder, unless it has done so from the same inputs.
+"""Run a command that fills a folder, unless it has done so from the same inputs and scripts.
 
 Usage: voxcue step once OUT [--inputs PATH...] -- COMMAND...
 """
 
-import shutil
+import os
 import subprocess
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.engine import stamps
+from voxcue.engine.behind import archives_behind
+from voxcue.engine.code import code_of_command
+from voxcue.errors import VoxcueError
+from voxcue.files import filled_in_place
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -18,24 +22,22 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> int:
-    fingerprint = stamps.fingerprint([args.command, args.inputs])
+    for path in args.inputs:
+        if path.resolve() == args.out.resolve():
+            raise VoxcueError(f"{path} is an input too: choose another output")
+    archives = [archives_behind(path) for path in args.inputs]
+    code = code_of_command(args.command)
+    fingerprint = stamps.fingerprint([args.command, code, args.inputs, archives])
     with stamps.locked(args.out):
         if stamps.is_done(args.out, fingerprint):
             return 0
         stamps.refuse_if_skipped(args.out)
-        _clear(args.out)
-        status = subprocess.run(args.command, check=False).returncode
-        if status == 0:
-            stamps.mark_done(args.out, fingerprint)
-        return status
-
-
-def _clear(folder: Path) -> None:
-    """Subfolders with a stamp of their own stay: they know whether they still hold."""
-    folder.mkdir(exist_ok=True)
-    (folder / stamps.STAMP).unlink(missing_ok=True)
-    for path in folder.iterdir():
-        if path.is_symlink() or path.is_file():
-            path.unlink()
-        elif not (path / stamps.STAMP).exists():
-            shutil.rmtree(path)
+        stamps.mend(args.out)
+        try:
+            with filled_in_place(args.out):
+                environment = os.environ | {"VOXCUE_FILLING": str(args.out.resolve())}
+                subprocess.run(args.command, check=True, env=environment)
+                stamps.mark_done(args.out, fingerprint)
+        except subprocess.CalledProcessError as failure:
+            return failure.returncode
+    return 0

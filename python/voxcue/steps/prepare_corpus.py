@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from voxcue.errors import VoxcueError, choices
+from voxcue.ownership import Ledger
 
 if TYPE_CHECKING:
     from voxcue.prepare.layout import Corpus
@@ -27,6 +28,9 @@ def run(args: argparse.Namespace) -> None:
 
     if not args.corpus.exists():
         raise VoxcueError(f"{args.corpus} does not exist: give the corpus with --corpus")
+    home = args.corpus if args.corpus.is_dir() else args.corpus.parent
+    if home.resolve().is_relative_to(args.data.resolve()) and Ledger(home).has_entries():
+        raise VoxcueError(f"{args.corpus} would be rewritten: copy it out of {args.data} first")
     prepare = preparer(args.layout)
     table = json.loads(SETTINGS.read_bytes())["corpus"] if SETTINGS.exists() else {}
     # The others are for a user's own script, which has called this step.

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from voxcue.corpus.lines import read_keyed, refuse
 from voxcue.errors import VoxcueError
+from voxcue.files import whole_folder
 from voxcue.kaldi.archives import read_value
 from voxcue.kaldi.lang import read_symbols, write_rows
 
@@ -53,13 +54,14 @@ def run(args: Namespace) -> None:
     for key in sorted(chosen):
         utterances.setdefault(speakers[key], []).append(key)
     pieces = min(math.ceil(sum(frames[key] for key in chosen) / FRAMES_PER_PIECE), len(utterances))
-    for piece in range(pieces):
-        own = list(utterances.items())[piece::pieces]
-        keys = [key for _, group in own for key in group]
-        folder = args.out / str(piece + 1)
-        folder.mkdir(parents=True, exist_ok=True)
-        write_rows(folder / "spk2utt", [(speaker, *group) for speaker, group in own])
-        write_rows(folder / "utt2spk", [(key, speakers[key]) for key in keys])
-        write_rows(folder / "feats.scp", [(key, features[key]) for key in keys])
-        write_rows(folder / "text", [(k, *map(word_ids.get, texts[k].split())) for k in keys])
+    with whole_folder(args.out, names=()) as out:
+        for piece in range(pieces):
+            own = list(utterances.items())[piece::pieces]
+            keys = [key for _, group in own for key in group]
+            folder = out / str(piece + 1)
+            folder.mkdir()
+            write_rows(folder / "spk2utt", [(speaker, *group) for speaker, group in own])
+            write_rows(folder / "utt2spk", [(key, speakers[key]) for key in keys])
+            write_rows(folder / "feats.scp", [(key, features[key]) for key in keys])
+            write_rows(folder / "text", [(k, *map(word_ids.get, texts[k].split())) for k in keys])
     print(pieces)

@@ -12,6 +12,7 @@ from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.corpus.trials import Trials, read_enrolments, read_trials, resolve_enrolments
+from voxcue.engine.code import code_of
 from voxcue.engine.pipeline import split
 from voxcue.engine.settings import part_of
 from voxcue.engine.shards import read_part
@@ -133,7 +134,8 @@ class TrialSet:
         recordings = self.workspace.recordings(self.name)
         folder = HOME / "sides" / f"{self.name}.{'+'.join(traits)}"
         make = partial(_describe, recordings, detectors, options.given, read)
-        output = Output(folder, [recordings, folders, options.given, read.folders], make)
+        code = code_of([s.classifier for each in detectors.values() for s in each.systems])
+        output = Output(folder, [recordings, folders, code, options.given, read.folders], make)
         self.workspace.once_each("sides", [output])
         plain = json.loads((folder / "sides.json").read_text(encoding="utf-8"))
         return {key: Side(**side) for key, side in plain.items()}

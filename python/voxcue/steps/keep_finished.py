@@ -1,0 +1,73 @@
+"""Switch on, beside those of --systems, the systems that are finished and still up to date."""
+
+import json
+import logging
+import os
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from voxcue.engine.settings import stream_of
+from voxcue.engine.stamps import SKIPPED_STAGE, OutOfDate
+from voxcue.engine.workspace import Workspace
+from voxcue.evaluation.results import read_results
+from voxcue.files import write_text
+from voxcue.verification.training import SPLITS, TrialSet, system_folder, train_systems
+
+log = logging.getLogger(__name__)
+
+SETTINGS = Path("settings.json")
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    pass
+
+
+def run(args: Namespace) -> None:
+    os.environ[SKIPPED_STAGE] = "0"  # so that asking for an output does no work
+    workspace = Workspace()
+    settings = workspace.settings
+    lists = [each for name in SPLITS if (each := TrialSet(workspace, name)).paths]
+    classified = _classified(workspace)
+    kept, stale = [], []
+    for name, system in settings.system.items():
+        is_verifier = bool(lists and system.verify)
+        is_finished = system_folder(name).exists() if is_verifier else name in classified
+        if name in settings.systems or not is_finished:
+            continue
+        if system.extra and system.extra not in settings.extras:
+            continue
+        try:
+            for stream in classified.get(name, ()):
+                _check_stream(workspace, stream)
+            if is_verifier:
+                train_systems(workspace, [name])
+                for each in lists:
+                    each.raw_scores([name])
+            kept.append(name)
+        except OutOfDate:
+            stale.append(name)
+    if stale:
+        log.info("out of date, and left out unless --systems names them: %s", " ".join(stale))
+    if kept:
+        log.info("finished earlier, and kept: %s", " ".join(kept))
+        systems = [name for name in settings.system if name in (*settings.systems, *kept)]
+        table = json.loads(SETTINGS.read_bytes()) | {"systems": systems}
+        write_text(SETTINGS, json.dumps(table, indent=1) + "\n")
+
+
+def _classified(workspace: Workspace) -> dict[str, list[str]]:
+    """The streams of the systems that a finished task had because they were switched on."""
+    streams: dict[str, list[str]] = {}
+    for name, task in workspace.settings.task.items():
+        path = Path("exp/tasks", name, "results.tsv")
+        measured = {row.system for row in read_results(path)} if path.exists() else set()
+        for system in measured.intersection([*task.systems, *task.contrastive]) - {*task.always}:
+            own = task.representations.get(system) or workspace.settings.representations(system)[0]
+            streams.setdefault(system, []).append(own)
+    return streams
+
+
+def _check_stream(workspace: Workspace, stream: str) -> None:
+    """For the sets that it has been extracted for."""
+    folders = (workspace.pipeline.folder / stream_of(stream)).glob("*")
+    workspace.extract([stream], [folder.name for folder in folders if workspace.has(folder.name)])
