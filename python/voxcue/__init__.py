@@ -4,6 +4,8 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from voxcue.combination.fusion import Fusion
+    from voxcue.combination.score_files import apply_fusion, train_fusion
     from voxcue.errors import VoxcueError
     from voxcue.evaluation.costs import Costs
     from voxcue.evaluation.scoring import evaluate
@@ -11,12 +13,26 @@ if TYPE_CHECKING:
     from voxcue.pack.pack import Comparison, Pack, Speaker
 
 __version__ = "0.1.0"
-__all__ = ["Comparison", "Costs", "Pack", "Speaker", "VoxcueError", "as_recording", "evaluate"]
+__all__ = [
+    "Comparison",
+    "Costs",
+    "Fusion",
+    "Pack",
+    "Speaker",
+    "VoxcueError",
+    "apply_fusion",
+    "as_recording",
+    "evaluate",
+    "train_fusion",
+]
+_HOMES = {
+    **dict.fromkeys(["Costs", "evaluate"], "evaluation.scoring"),
+    **dict.fromkeys(["Fusion", "apply_fusion", "train_fusion"], "combination.score_files"),
+}
 
 
 def __getattr__(name: str) -> Any:
     """Imported on first use, so that `voxcue --help` need not wait for NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'voxcue' has no attribute '{name}'")
-    home = "evaluation.scoring" if name in ("Costs", "evaluate") else "pack.pack"
-    return getattr(import_module(f"voxcue.{home}"), name)
+    return getattr(import_module(f"voxcue.{_HOMES.get(name, 'pack.pack')}"), name)

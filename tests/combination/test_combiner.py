@@ -5,8 +5,9 @@ import pytest
 from sklearn.linear_model import LogisticRegression
 
 from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import Combiner, CombinerOptions, Regression, calibrate
+from voxcue.combination.combiner import Combiner
 from voxcue.combination.logistic import Penalties
+from voxcue.combination.regression import CombinerOptions, Regression, calibrate
 from voxcue.combination.selection import best_systems, cllr, cross_fit
 from voxcue.combination.trials import ScoredTrials
 
@@ -20,7 +21,7 @@ def trials(count=6000, far_shift=0.0):
         for name, mean in {"strong": 2.0, "asr": 1.0, "weak": 0.3}.items()
     }
     scores["noise"] = random.normal(size=count) - 0.2 * is_target
-    speakers = random.integers(10, size=(count, 2))
+    speakers = random.integers(100, size=(count, 2))
     speakers[is_target, 1] = speakers[is_target, 0]
     categories = Categories([{"channel": "near"}, {"channel": "far"}], cell)
     return ScoredTrials(scores, is_target, categories, speakers)
@@ -39,7 +40,7 @@ def test_without_side_information_it_is_scikit_learns_regression():
 @pytest.mark.parametrize("prior", [0.5, 0.1])
 def test_calibration_recovers_the_ratios_at_any_prior(prior):
     dev = trials(40_000)
-    scale, offset = calibrate(dev.scores["strong"] * 30 + 100, dev.is_target, prior)
+    scale, offset = calibrate("", replace(dev, scores={"": dev.scores["strong"] * 30 + 100}), prior)
     assert (30 * scale, offset + 100 * scale) == pytest.approx((1, 0), abs=0.05)
 
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
-from functools import reduce
 from itertools import combinations
 from typing import Any
 
@@ -10,68 +9,9 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.combination.categories import Categories
-from voxcue.combination.logistic import Penalties, train_logistic
-from voxcue.combination.perceptron import train_perceptron
-from voxcue.combination.trials import ScoredTrials, Scores
-from voxcue.errors import VoxcueError
-
-OFFSET = "offset"
-SMALLEST_SCALE = 1e-3
-
-
-@dataclass(frozen=True)
-class CombinerOptions:
-    systems: Sequence[str]
-    side_information: Sequence[str] = ()
-    families: Sequence[Sequence[str]] = ()
-    """Systems that go missing together, such as those that need English words."""
-    method: str = "logistic"
-    penalties: Penalties = Penalties()
-    prior: float = 0.5
-
-
-@dataclass(frozen=True)
-class Regression:
-    """A weighted sum of scores."""
-
-    systems: Sequence[str]
-    categories: Sequence[str]
-    weights: Sequence[Sequence[float]]
-    """The systems' weights and the offset: globally, then what each category adds."""
-
-    @classmethod
-    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> "Regression":
-        inputs = _columns(dev.scores, options.systems, len(dev))
-        usable = np.flatnonzero(~np.isnan(inputs).all(axis=1))
-        inputs, is_target = np.nan_to_num(inputs[usable]), dev.is_target[usable]
-        if is_target.all() or not is_target.any():
-            return cls(options.systems, [], [[0.0] * (len(options.systems) + 1)])
-        mixing = np.eye(len(options.systems))
-        if options.method == "perceptron":
-            mixing = train_perceptron(inputs, is_target)[0][:, None]
-        elif options.method != "logistic":
-            raise VoxcueError(f"method '{options.method}': choose logistic or perceptron")
-        categories = dev.categories[usable]
-        names = categories.names(options.side_information)
-        design = categories.design(names)
-        found = train_logistic(
-            inputs @ mixing, is_target, design, categories.cell, options.penalties, options.prior
-        )
-        weights = np.column_stack([found[:, :-1] @ mixing.T, found[:, -1]])
-        return cls(options.systems, names, weights.tolist())
-
-    def shares(self, scores: Scores, categories: Categories) -> dict[str, Array]:
-        """The terms that add up to the ratio. A missing system adds no evidence."""
-        by_cell = (categories.design(self.categories) @ np.array(self.weights)).T
-        shares = {
-            system: np.nan_to_num(scores[system]) * weights[categories.cell]
-            for system, weights in zip(self.systems, by_cell, strict=False)
-            if system in scores
-        }
-        return {**shares, OFFSET: by_cell[-1][categories.cell]}
-
-    def apply(self, scores: Scores, categories: Categories) -> Array:
-        return reduce(np.add, self.shares(scores, categories).values())
+from voxcue.combination.logistic import Penalties
+from voxcue.combination.regression import CombinerOptions, Regression
+from voxcue.combination.trials import ScoredTrials, Scores, columns
 
 
 @dataclass(frozen=True)
@@ -98,8 +38,7 @@ class Combiner:
     def from_plain(cls, plain: Mapping[str, Any]) -> "Combiner":
         fields = dict(plain)
         regressions = [Regression(**each) for each in fields.pop("combiners")]
-        fields["systems"] = regressions[0].systems
-        fields["penalties"] = Penalties(**fields.get("penalties", {}))
+        fields["penalties"] = Penalties(**fields["penalties"])
         return cls(CombinerOptions(**fields), regressions)
 
     def to_plain(self) -> dict[str, object]:
@@ -145,28 +84,6 @@ class Combiner:
         return shares
 
 
-def calibrate(scores: Array, is_target: Array, prior: float = 0.5) -> tuple[float, float]:
-    """The scale and offset that make one system's scores log-likelihood ratios.
-
-    The scale stays above zero, so that even a useless system keeps the order of its scores.
-    """
-    present = ~np.isnan(scores)
-    if not present.any():
-        return 1.0, 0.0
-    centre, spread = float(scores[present].mean()), float(scores[present].std()) or 1.0
-    count = len(scores)
-    dev = ScoredTrials(
-        {"": (scores - centre) / spread}, is_target, Categories.none(count), np.zeros(count)
-    )
-    weight, offset = Regression.train(CombinerOptions([""], prior=prior), dev).weights[0]
-    scale = max(weight, SMALLEST_SCALE) / spread
-    return scale, offset - scale * centre
-
-
-def _columns(scores: Scores, systems: Sequence[str], trials: int) -> Array:
-    return np.column_stack([scores.get(system, np.full(trials, np.nan)) for system in systems])
-
-
 def _suits(
     systems: Sequence[str], families: Sequence[Sequence[str]], scores: Scores, trials: int
 ) -> Array:
@@ -174,5 +91,5 @@ def _suits(
     suits = np.ones(trials, bool)
     for family in families:
         if family[0] in systems:
-            suits &= np.isnan(_columns(scores, family, trials)).mean(axis=1) < 0.5
+            suits &= np.isnan(columns(scores, family, trials)).mean(axis=1) < 0.5
     return suits

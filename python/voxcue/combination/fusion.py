@@ -1,8 +1,9 @@
 """From scores to log-likelihood ratios: every system calibrated, then every named combination."""
 
 import json
+import os
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,9 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.combination.categories import Categories, is_foreign
 from voxcue.combination.combiner import Combiner
+from voxcue.combination.evidence import Bounds
 from voxcue.combination.trials import Scores
+from voxcue.errors import VoxcueError
 from voxcue.files import write_text
 
 DEFAULT = "fused"
@@ -27,19 +30,25 @@ class Fusion:
     """Systems that only serve a combination."""
     combinations: Mapping[str, Combiner]
     """Each after those that feed it."""
+    bounds: Mapping[str, Bounds] = field(default_factory=dict)
+    """By system or combination. Packs of format 1 have none."""
 
     @classmethod
-    def load(cls, path: Path) -> "Fusion":
-        return cls.from_plain(json.loads(path.read_text(encoding="utf-8")))
+    def load(cls, path: str | os.PathLike[str]) -> "Fusion":
+        try:
+            return cls.from_plain(json.loads(Path(path).read_text(encoding="utf-8")))
+        except (ValueError, LookupError, TypeError, AttributeError):
+            raise VoxcueError(f"{path} is no combiner, or is damaged: save it again") from None
 
     @classmethod
     def from_plain(cls, plain: Mapping[str, Any]) -> "Fusion":
         combinations = {k: Combiner.from_plain(v) for k, v in plain["combinations"].items()}
-        return cls(**{**plain, "combinations": combinations})
+        bounds = {name: Bounds(*own) for name, own in plain["bounds"].items()}
+        return cls(**{**plain, "combinations": combinations, "bounds": bounds})
 
-    def save(self, path: Path) -> None:
+    def save(self, path: str | os.PathLike[str]) -> None:
         combinations = {name: each.to_plain() for name, each in self.combinations.items()}
-        write_text(path, json.dumps({**vars(self), "combinations": combinations}))
+        write_text(Path(path), json.dumps({**vars(self), "combinations": combinations}))
 
     @property
     def names(self) -> list[str]:
@@ -64,17 +73,29 @@ class Fusion:
                 ratios[system][foreign] = np.nan
         return ratios
 
-    def ratios(self, raw: Scores, categories: Categories, names: Iterable[str]) -> dict[str, Array]:
-        """Log-likelihood ratios of `names` and all that feed them; NaN for no evidence."""
+    def unbounded(
+        self, raw: Scores, categories: Categories, names: Iterable[str]
+    ) -> dict[str, Array]:
+        """The ratios of `names` and all that feed them, as combiners take and give them."""
         ratios, needed = self.calibrated(raw, categories), self.needs(names)
         for name, combiner in self.combinations.items():
             if name in needed:
                 ratios[name] = combiner.apply(ratios, categories)
         return ratios
 
-    def shares(self, name: str, ratios: Scores, categories: Categories) -> dict[str, float]:
-        """The terms that add up to the mean of a system's or combination's ratios."""
-        terms = {name: ratios[name]}
+    def bounded(self, name: str, ratios: Array) -> Array:
+        return self.bounds[name].apply(ratios) if name in self.bounds else ratios
+
+    def ratios(self, raw: Scores, categories: Categories, names: Iterable[str]) -> dict[str, Array]:
+        """Log-likelihood ratios of `names` and all that feed them; NaN for no evidence."""
+        found = self.unbounded(raw, categories, names)
+        return {name: self.bounded(name, found.pop(name)) for name in list(found)}
+
+    def shares(self, name: str, raw: Scores, categories: Categories) -> dict[str, Array]:
+        """The terms that add up to the ratios. A bound takes the same part of each."""
+        ratios = self.unbounded(raw, categories, [name])
+        terms, total = {name: ratios[name]}, np.nan_to_num(ratios[name])
         if name in self.combinations:
             terms = self.combinations[name].shares(ratios, categories)
-        return {system: float(np.nan_to_num(term).mean()) for system, term in terms.items()}
+        left = np.divide(self.bounded(name, total), total, np.ones(len(total)), where=total != 0)
+        return {system: np.nan_to_num(term) * left for system, term in terms.items()}

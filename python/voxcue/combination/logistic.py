@@ -17,6 +17,9 @@ class Penalties:
     category_weights: float = 0.1
     category_offsets: float = 1e-3
 
+    def with_categories_raised(self, by: float) -> "Penalties":
+        return Penalties(self.weights, self.category_weights + by, self.category_offsets + by)
+
 
 def train_logistic(
     scores: Array, is_target: Array, design: Array, cell: Array, penalties: Penalties, prior: float
@@ -28,6 +31,16 @@ def train_logistic(
     places = np.arange(penalty.size).reshape(penalty.shape)
     loss = _CrossEntropy(scores, is_target, design, cell, prior)
     return minimise(loss, penalty.ravel(), places[:, :-1].T)[places]
+
+
+def train_scale(ratios: Array, is_target: Array, penalty: float) -> float:
+    """The factor, at most 1, that costs least with a penalty on the mean square of the ratios."""
+    loss = _CrossEntropy(
+        ratios[:, None], is_target, np.ones((1, 1)), np.zeros(len(ratios), int), 0.5
+    )
+    mean_square = loss.importance @ ratios**2
+    scale, _ = minimise(loss, np.array([penalty * mean_square + 1e-8, 1e8]), np.array([[0]]))
+    return min(float(scale), 1.0)
 
 
 class _CrossEntropy:

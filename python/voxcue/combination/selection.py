@@ -10,8 +10,9 @@ from itertools import combinations_with_replacement
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.combiner import Combiner, CombinerOptions
+from voxcue.combination.combiner import Combiner
 from voxcue.combination.logistic import Penalties
+from voxcue.combination.regression import CombinerOptions
 from voxcue.combination.trials import ScoredTrials
 from voxcue.evaluation.metrics import measure
 

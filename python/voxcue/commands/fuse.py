@@ -1,46 +1,74 @@
 """Learn to combine score files on a key, and turn other files of the same systems into one."""
 
+import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
-from voxcue.combination.categories import Categories
-from voxcue.combination.combiner import CombinerOptions, Regression, calibrate
-from voxcue.combination.trials import ScoredTrials
-from voxcue.corpus.scores import read_scored_trials, read_scores, write_scores
-from voxcue.corpus.trials import read_key
+from voxcue.combination.fusion import DEFAULT, Fusion
+from voxcue.combination.score_files import apply_fusion, train_fusion
+from voxcue.corpus.scores import write_scores
 from voxcue.errors import VoxcueError
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("--train-trials", type=Path, required=True, metavar="KEY")
-    parser.add_argument("--train-scores", type=Path, required=True, nargs="+", metavar="FILE")
-    parser.add_argument(
-        "--scores", type=Path, required=True, nargs="+", metavar="FILE", help="in the same order"
+    source = parser.add_mutually_exclusive_group(required=True)
+    source.add_argument("--train-trials", type=Path, metavar="KEY")
+    source.add_argument("--combiner", type=Path, metavar="FILE", help="one that --save wrote")
+    train = parser.add_argument_group("training")
+    train.add_argument("--train-scores", type=Path, nargs="+", default=[], metavar="FILE")
+    train.add_argument("--method", choices=("logistic", "perceptron"))
+    train.add_argument("--prior", type=float, help="the targets' weight (default: 0.5)")
+    train.add_argument(
+        "--side-information", nargs="+", metavar="COLUMN", help="the key's, by name or number"
     )
-    parser.add_argument("--out", type=Path, required=True, metavar="FILE")
-    parser.add_argument("--method", choices=("logistic", "perceptron"), default="logistic")
+    train.add_argument("--save", type=Path, metavar="FILE", help="keep the combiner")
+    apply = parser.add_argument_group("applying")
+    apply.add_argument(
+        "--scores", type=Path, nargs="+", default=[], metavar="FILE", help="in the same order"
+    )
+    apply.add_argument("--trials", type=Path, metavar="FILE", help="with their side information")
+    apply.add_argument("--out", type=Path, metavar="FILE")
 
 
 def run(args: Namespace) -> None:
-    if len(args.train_scores) != len(args.scores):
+    given = {name: vars(args)[name] for name in ("method", "prior", "side_information")}
+    options = {name: value for name, value in given.items() if value is not None}
+    if bool(args.scores) != bool(args.out):
+        raise VoxcueError("give --scores and --out together")
+    if bool(args.train_trials) != bool(args.train_scores) or (args.combiner and options):
+        raise VoxcueError(
+            "give --train-trials with --train-scores, or --combiner with no training option"
+        )
+    if args.train_scores and args.scores and len(args.train_scores) != len(args.scores):
         raise VoxcueError(
             f"{len(args.train_scores)} files in --train-scores but {len(args.scores)} in --scores: "
             "give one of each for every system, in the same order"
         )
-    key, is_target = read_key(args.train_trials)
-    trials, _ = read_scored_trials(args.scores[0])
-    training, scores = {}, {}
-    for system, paths in enumerate(zip(args.train_scores, args.scores, strict=True)):
-        known, new = read_scores(paths[0], key), read_scores(paths[1], trials)
-        # Some toolkits write distances, which fall as the match gets better.
-        sign = 1 if known[is_target].mean() >= known[~is_target].mean() else -1
-        scale, offset = calibrate(sign * known, is_target)
-        training[str(system)], scores[str(system)] = (
-            sign * scale * x + offset for x in (known, new)
-        )
+    if args.combiner:
+        fusion = Fusion.load(args.combiner)
+    else:
+        fusion = train_fusion(args.train_trials, args.train_scores, **options)
+    if args.out:
+        write_scores(args.out, *apply_fusion(fusion, args.scores, args.trials))
+    if args.save:
+        fusion.save(args.save)
+    is_taken = args.out == Path("/dev/stdout")
+    print(*_described(fusion), sep="\n", file=sys.stderr if is_taken else sys.stdout)
 
-    dev = ScoredTrials(training, is_target, Categories.none(len(key)), np.zeros(len(key)))
-    combiner = Regression.train(CombinerOptions(list(training), method=args.method), dev)
-    write_scores(args.out, trials, combiner.apply(scores, Categories.none(len(trials))))
+
+def _described(fusion: Fusion) -> Iterator[str]:
+    """The weights of the files' own scores, then what each category adds to them."""
+    regression = fusion.combinations[DEFAULT].regressions[0]
+    scales, offsets = np.transpose([fusion.calibrations[name] for name in regression.systems])
+    yield "\t".join(["trials", *regression.systems, "offset"])
+    for name, (*weights, offset) in zip(
+        ["all", *regression.categories], regression.weights, strict=True
+    ):
+        yield "\t".join(
+            [name, *(f"{x:.6g}" for x in (*(weights * scales), weights @ offsets + offset))]
+        )
+    if bounds := fusion.bounds.get(DEFAULT):
+        yield f"The key supports ratios from {bounds.lower:.1f} to {bounds.upper:.1f}."

@@ -53,7 +53,15 @@ def _mllr_prior(documents: Documents) -> None:
             table.update(prior_frames=table.get("backoff", 200), backoff=0)
 
 
+def _combiner_options(documents: Documents) -> None:
+    """A combiner now names its systems. Dev's size was not kept, so ratios stay unbounded."""
+    if fusion := documents.get("fusion.json"):
+        fusion["bounds"] = {}
+        for combiner in fusion["combinations"].values():
+            combiner.update(systems=combiner["combiners"][0]["systems"], penalties={})
+
+
 STEPS: dict[int, list[Callable[[Documents], None]]] = {
-    1: [_short_names, _whole_systems, _mllr_prior],
+    1: [_short_names, _whole_systems, _mllr_prior, _combiner_options],
 }
 """From each format to the next, in order."""

@@ -1,5 +1,6 @@
 """The Python API, which `voxcue score`, `compare` and `classify` are thin commands over."""
 
+import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -136,7 +137,7 @@ class Pack:
                 spool.add(features.tables)
                 sides.update(features.sides)
                 skipped += features.skipped
-            ratios, _ = self._ratios(names, plan, sides, spool)
+            ratios = self._fusion.ratios(*self._scores(names, plan, sides, spool), names)
         return {name: ratios[name] for name in self.systems if name in ratios}, skipped
 
     @property
@@ -158,10 +159,12 @@ class Pack:
             own = dict(zip([key], test.tables[stream].values(), strict=False))
             return [{**enrolled.tables[stream], **own}]
 
-        ratios, categories = self._ratios([name], plan, {**enrolled.sides, key: side}, read)
+        raw, categories = self._scores([name], plan, {**enrolled.sides, key: side}, read)
+        terms = self._fusion.shares(name, raw, categories)
+        shares = {system: float(term.mean()) for system, term in terms.items()}
         return Comparison(
-            float(np.nan_to_num(ratios[name]).mean()),
-            self._fusion.shares(name, ratios, categories),
+            math.fsum(shares.values()),
+            shares,
             Side.merged(list(enrolled.sides.values())),
             side,
             enrolled.skipped + test.skipped,
@@ -214,10 +217,9 @@ class Pack:
         self._contents.checksums.verify_under(layout.STREAMS, streams)
         return front_end
 
-    def _ratios(
+    def _scores(
         self, names: Sequence[str], plan: Plan, sides: Mapping[str, Side], read: Reader
     ) -> tuple[dict[str, Array], Categories]:
         systems = {self.folder / layout.SYSTEMS / n: s for n, s in self._usable(names).items()}
         raw = score_trials(systems, plan, sides, lambda blocks: (b.score(read) for b in blocks))
-        categories = categorise(plan, sides, self.settings.side_information)
-        return self._fusion.ratios(raw, categories, names), categories
+        return raw, categorise(plan, sides, self.settings.side_information)

@@ -15,7 +15,7 @@ from voxcue.engine import stamps
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.verification.analysis import Analysis
-from voxcue.verification.fusion_training import train_fusion
+from voxcue.verification.fusion_training import train_combinations
 from voxcue.verification.sides import categorise
 from voxcue.verification.training import (
     ANALYSIS,
@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
     made_from = {split.name: [split.inputs, _contents(raw[split.name])] for split in splits}
 
     def train(folder: Path) -> None:
-        fusion, on_dev = train_fusion(settings, raw["dev"], workspace.jobs)
+        fusion, on_dev = train_combinations(settings, raw["dev"], workspace.jobs)
         fusion.save(folder / FUSION_FILE)
         save_arrays(folder / "dev", on_dev)
 
@@ -58,7 +58,9 @@ def run(args: Namespace) -> None:
     scored = {
         name: replace(trials, scores=load_arrays(FUSION / "dev"))
         if name == "dev"
-        else replace(trials, scores=fusion.ratios(trials.scores, trials.categories, fusion.names))
+        else replace(
+            trials, scores=fusion.unbounded(trials.scores, trials.categories, fusion.names)
+        )
         for name, trials in raw.items()
     }
     lists = {
@@ -71,7 +73,9 @@ def run(args: Namespace) -> None:
         for stem, (trials, own) in lists.items():
             for name in fusion.names:
                 write_scores(
-                    folder / stem / f"{name}.scores", trials, np.nan_to_num(own.scores[name])
+                    folder / stem / f"{name}.scores",
+                    trials,
+                    np.nan_to_num(fusion.bounded(name, own.scores[name])),
                 )
 
     workspace.once(Path("scores"), [FUSION, made_from], write)

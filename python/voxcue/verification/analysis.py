@@ -8,8 +8,10 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.combination.categories import Categories, is_foreign
-from voxcue.combination.combiner import Combiner, CombinerOptions
+from voxcue.combination.combiner import Combiner
+from voxcue.combination.evidence import Bounds
 from voxcue.combination.fusion import DEFAULT, Fusion
+from voxcue.combination.regression import CombinerOptions
 from voxcue.combination.selection import cllr, cross_fit
 from voxcue.combination.trials import ScoredTrials
 from voxcue.engine.jobs import Jobs
@@ -26,7 +28,7 @@ class Analysis:
     fusion: Fusion
     dev: ScoredTrials
     lists: Mapping[str, ScoredTrials]
-    """Every trial list that has a key."""
+    """Every trial list that has a key. Like dev's, its ratios are not yet bounded."""
     jobs: Jobs
 
     def write(self, folder: Path) -> None:
@@ -48,7 +50,7 @@ class Analysis:
 
     def _results(self) -> Iterator[Result]:
         calls = [
-            (stem, name, trials.scores[name], replace(trials, scores={}))
+            (stem, name, self.fusion.bounded(name, trials.scores[name]), replace(trials, scores={}))
             for stem, trials in self.lists.items()
             for name in self.fusion.names
         ]
@@ -92,9 +94,14 @@ class Analysis:
         best = min(options.systems, key=lambda s: cllr(self.dev.scores[s], self.dev.is_target))
         alone = Combiner.train(replace(options, systems=[best]), self.dev)
         for stem, trials in self._eval_lists.items():
-            baseline = np.nan_to_num(alone.apply(trials.scores, trials.categories))
+            baseline, fused = (
+                np.nan_to_num(self.fusion.bounded(DEFAULT, ratios))
+                for ratios in (
+                    alone.apply(trials.scores, trials.categories),
+                    trials.scores[DEFAULT],
+                )
+            )
             yield from _measured(stem, f"{best} with side information", baseline, trials)
-            fused = np.nan_to_num(trials.scores[DEFAULT])
             gains = detection_difference(fused, baseline, trials.is_target, *trials.speakers.T)
             for metric, estimate in gains.items():
                 yield Result(TASK, stem, f"{DEFAULT} minus that", metric, *estimate)
@@ -121,11 +128,12 @@ def _with_side_information(
         return Categories(cells, trials.categories.cell)
 
     combiner = Combiner.train(options, replace(dev, categories=categories(dev)))
+    bounds = Bounds.of(dev)
     return [
         (label, *result)
         for stem, trials in lists.items()
         for result in _measured(
-            stem, name, combiner.apply(trials.scores, categories(trials)), trials
+            stem, name, bounds.apply(combiner.apply(trials.scores, categories(trials))), trials
         )
     ]
 

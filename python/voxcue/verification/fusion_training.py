@@ -5,10 +5,14 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
+import numpy as np
+
 from voxcue.arrays import Array
-from voxcue.combination.combiner import Combiner, CombinerOptions, calibrate
+from voxcue.combination.combiner import Combiner
+from voxcue.combination.evidence import Bounds
 from voxcue.combination.fusion import Fusion
 from voxcue.combination.logistic import Penalties
+from voxcue.combination.regression import CombinerOptions, calibrate
 from voxcue.combination.selection import best_systems, with_best_shrinkage
 from voxcue.combination.trials import ScoredTrials, Scores
 from voxcue.engine.jobs import Jobs
@@ -23,8 +27,10 @@ class Role(NamedTuple):
     part: bool = False
 
 
-def train_fusion(settings: RecipeSettings, dev: ScoredTrials, jobs: Jobs) -> tuple[Fusion, Scores]:
-    """And the ratios of dev itself, where each combination's are cross-fitted."""
+def train_combinations(
+    settings: RecipeSettings, dev: ScoredTrials, jobs: Jobs
+) -> tuple[Fusion, Scores]:
+    """And the unbounded ratios of dev itself, where each combination's are cross-fitted."""
     roles = {
         name: Role(s.family or ("asr" if s.asr else ""), s.asr, s.part)
         for name, s in settings.system.items()
@@ -33,7 +39,7 @@ def train_fusion(settings: RecipeSettings, dev: ScoredTrials, jobs: Jobs) -> tup
     about = {name: roles.get(name, Role(family=name)) for name in dev.scores}
     combiners: dict[str, Combiner] = {}
     fusion = Fusion(
-        {name: calibrate(own, dev.is_target) for name, own in dev.scores.items()},
+        {name: calibrate(name, dev) for name in dev.scores},
         [name for name, role in about.items() if role.asr],
         [name for name, role in about.items() if role.part],
         combiners,
@@ -53,7 +59,9 @@ def train_fusion(settings: RecipeSettings, dev: ScoredTrials, jobs: Jobs) -> tup
             combiners[name], ratios[name] = result
             if as_systems:
                 about[name] = about[combiners[name].systems[0]]._replace(part=False)
-    return fusion, ratios
+    keyed = replace(dev, scores={})
+    bounds = {name: Bounds.of(keyed[~np.isnan(ratios[name])]) for name in fusion.names}
+    return replace(fusion, bounds=bounds), ratios
 
 
 def _options(table: CombinationSettings, about: Mapping[str, Role]) -> CombinerOptions:
