@@ -25,6 +25,7 @@ from voxcue.text.espeak import RATE, synthesize
 
 VOCABULARY = ["BLUE", "CATS", "FISH", "GREEN", "JUMP", "MOON", "RIVER", "SEVEN", "TABLE", "WHITE"]
 CONF = """
+stream.words.source = "transcripts"
 [asr]
 monophones = {hours = 0, gaussians = 150, iterations = 7}
 triphones = {hours = 0, leaves = 130, gaussians = 150, iterations = 1}
@@ -63,7 +64,6 @@ def pipeline(tmp_path_factory):
     command = ["steps/train_asr.sh", "data/asr_train", "exp/asr"]
     subprocess.run(command, cwd=work, env=environment, check=True)
 
-    settings["stream"]["words"]["source"] = "transcripts"
     made = Pipeline(RecipeSettings.load(work / "settings.json"), work / "exp/streams")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(work)

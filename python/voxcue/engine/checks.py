@@ -5,15 +5,15 @@ from collections.abc import Collection, Iterator
 from dataclasses import MISSING, fields
 
 from voxcue.backends.base import Classifier, Verifier
-from voxcue.engine.parts import NAMES, TRAINING_KEYS
+from voxcue.engine.parts import TRAINING_KEYS, is_built_in
 from voxcue.engine.settings import Settings, StreamTraining, fields_of, stream_of
-from voxcue.engine.tables import Location, Table, built
+from voxcue.engine.tables import ConfTable, Location, built
 from voxcue.engine.validation import Fault, faults_in, faults_in_part
 from voxcue.errors import VoxcueError, choices
 from voxcue.extractor import Extractor, ModelOf, OptionalStream, Stream
 
 
-def settings_faults(table: Table) -> Iterator[Fault]:
+def settings_faults(table: ConfTable) -> Iterator[Fault]:
     """Of a pack. Stop at the first, since each check counts on those before it."""
     yield from faults_in(Settings, table)
     for check in (part_faults, stream_faults, cycles):
@@ -78,9 +78,7 @@ def no_stream(settings: Settings, name: str, at: Location) -> Iterator[Fault]:
     if parts and name not in parts:
         yield Fault(at, f"name one of the stream's parts; {choices(name, parts)}")
     # A user's extractor need not declare its parts.
-    elif (
-        not parts and name != stream and settings.stream[stream]["extractor"] in NAMES["Extractor"]
-    ):
+    elif not parts and name != stream and is_built_in(settings.stream[stream]["extractor"]):
         yield Fault(at, f'the stream has no parts; did you mean "{stream}"?')
 
 

@@ -13,7 +13,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from voxcue.engine.former_names import FORMER_NAMES
-from voxcue.engine.tables import Table, built
+from voxcue.engine.tables import ConfTable, built
 from voxcue.errors import VoxcueError, choices
 
 T = TypeVar("T")
@@ -82,14 +82,18 @@ _folders: list[Path] = []
 
 def allow_parts_in(folders: Iterable[str | Path]) -> None:
     for folder in (Path(each).resolve() for each in folders):
-        if folder not in _folders:
-            _folders.append(folder)
+        _folders[:] = [*(other for other in _folders if other != folder), folder]
+        if str(folder) not in sys.path:
             sys.path.append(str(folder))  # last, so that no file there can hide a library
 
 
-def instantiate(base: type[T], table: Table) -> T:
+def instantiate(base: type[T], table: ConfTable) -> T:
     """The subclass of `base` that a checked table names, with the other keys as its fields."""
     return built(find_part(base, str(table[key_of(base)])), fields_in(base, table))
+
+
+def is_built_in(name: object) -> bool:
+    return any(name in names for names in NAMES.values())
 
 
 def key_of(base: type) -> str:
@@ -101,7 +105,7 @@ def other_keys(base: type) -> tuple[str, ...]:
     return ("extractor", *TRAINING_KEYS) if key_of(base) == "extractor" else ("backend",)
 
 
-def fields_in(base: type, table: Table) -> Table:
+def fields_in(base: type, table: ConfTable) -> ConfTable:
     return {key: value for key, value in table.items() if key not in other_keys(base)}
 
 
@@ -121,6 +125,8 @@ def find_part(base: type[T], name: str) -> type[T]:
         )
     if not (isinstance(kind, type) and issubclass(kind, base)):
         raise VoxcueError(f"that is no subclass of {base.__name__}")
+    if vars(kind).get("__annotations__") and "__dataclass_fields__" not in vars(kind):
+        raise VoxcueError(f"put @dataclass(frozen=True) before class {kind.__name__}")
     return kind
 
 

@@ -9,7 +9,7 @@ from typing import Annotated, Literal
 from voxcue.arrays import Device
 from voxcue.engine.parts import allow_parts_in
 from voxcue.engine.settings import Extra, Settings, SideKind, VerificationSettings
-from voxcue.engine.tables import Table, built
+from voxcue.engine.tables import ConfTable, built
 from voxcue.engine.task_settings import Channels, Derived, TaskSettings
 from voxcue.ranges import Count, CountOrZero, Limits, NonNegative, Positive, Probability
 
@@ -125,7 +125,7 @@ class DistanceDesign:
 @dataclass(frozen=True)
 class RecipeSettings(Settings):
     prepare: str
-    corpus: Table
+    corpus: ConfTable
     systems: tuple[str, ...]
     """Those that are switched on."""
     extras: tuple[Extra, ...]

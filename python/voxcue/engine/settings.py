@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from voxcue.engine.parts import TRAINING_KEYS, instantiate
-from voxcue.engine.tables import Table, built, field_types
+from voxcue.engine.tables import ConfTable, built, field_types
 from voxcue.errors import VoxcueError, choices
 from voxcue.extractor import External, Extractor, ModelOf, OptionalStream, Stream
 from voxcue.ranges import Count, NonNegative
@@ -42,8 +42,8 @@ class VerificationSettings:
 class SystemSettings(VerificationSettings):
     representation: str | Mapping[str, str]
     """A stream, or one for each gender."""
-    verify: Table = field(default_factory=dict)
-    classify: Table = field(default_factory=dict)
+    verify: ConfTable = field(default_factory=dict)
+    classify: ConfTable = field(default_factory=dict)
     asr: bool = False
     """Whether it needs English words."""
     part: bool = False
@@ -64,7 +64,7 @@ class SideInformation:
 
 @dataclass(frozen=True)
 class Settings:
-    stream: Mapping[str, Table]
+    stream: Mapping[str, ConfTable]
     system: Mapping[str, SystemSettings]
     side_information: SideInformation
     synthetic: bool

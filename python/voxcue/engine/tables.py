@@ -11,7 +11,7 @@ from typing import TypeAlias, TypeVar, cast, get_args, get_type_hints
 
 T = TypeVar("T")
 
-Table: TypeAlias = Mapping[str, object]
+ConfTable: TypeAlias = Mapping[str, object]
 Location: TypeAlias = Sequence[str | int]
 """The keys that lead to a setting."""
 
@@ -22,7 +22,7 @@ def field_types(kind: type) -> dict[str, object]:
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
 
-def built(kind: type[T], table: Table) -> T:
+def built(kind: type[T], table: ConfTable) -> T:
     """The dataclass `kind` with a table's values: lists as tuples, and inner tables built too."""
     return cast(T, _built(kind, table))
 

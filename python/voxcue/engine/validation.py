@@ -12,7 +12,7 @@ from pydantic import PydanticUserError, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 
 from voxcue.engine.parts import fields_in, find_part, key_of, other_keys
-from voxcue.engine.tables import Location, Table, field_types
+from voxcue.engine.tables import ConfTable, Location, field_types
 from voxcue.errors import VoxcueError, choices, nearest
 
 LACKS = "it needs"
@@ -57,7 +57,7 @@ def faults_in(
     return []
 
 
-def faults_in_part(base: type, table: Table, at: Location) -> Iterator[Fault]:
+def faults_in_part(base: type, table: ConfTable, at: Location) -> Iterator[Fault]:
     """Of a table that names an extractor or a back end."""
     key = key_of(base)
     if key not in table:

@@ -15,9 +15,10 @@ from pathlib import Path
 import xxhash
 
 from voxcue import __version__
-from voxcue.engine.parts import OWN, allow_parts_in
+from voxcue.backends.base import Classifier
+from voxcue.engine.parts import OWN, allow_parts_in, is_built_in
 from voxcue.engine.settings import Settings
-from voxcue.engine.tables import Table, built
+from voxcue.engine.tables import ConfTable, built
 from voxcue.errors import VoxcueError
 from voxcue.pack.integrity import (
     CHECKED_AT_ONCE,
@@ -26,7 +27,14 @@ from voxcue.pack.integrity import (
     damaged,
     require_listed_files,
 )
-from voxcue.pack.migration import FORMAT, Document, Documents, migrate, part_tables
+from voxcue.pack.migration import (
+    FORMAT,
+    Document,
+    Documents,
+    detector_systems,
+    migrate,
+    part_tables,
+)
 
 MANIFEST = "pack.json"
 STREAMS, SYSTEMS, DETECTORS = "streams", "systems", "detectors"
@@ -92,10 +100,12 @@ def _read_pack(folder: Path, parts: Path | None) -> Contents:
     documents = {MANIFEST: manifest, **{name: _document(folder, name) for name in own_json}}
     migrate(documents)
 
-    _allow_own_parts(folder, part_tables(documents), parts)
-    # Those that the recipe wrote have been checked, and the library for it is slow to import.
-    if manifest.get("settings_checksum") != _checksum_of(manifest["settings"]):
-        _check_settings(folder, manifest["settings"])
+    names = {str(table.get("extractor") or table["backend"]) for table in part_tables(documents)}
+    _allow_own_parts(folder, names, parts)
+    # What this release wrote about its own parts has been checked, and checking is slow to start.
+    is_checked = manifest.get("settings_checksum") == _checksum_of(manifest["settings"])
+    if not (is_checked and all(map(is_built_in, names))):
+        _check_settings(folder, documents)
     if version == 1:
         from voxcue.pack.format1_damage import require_undamaged
 
@@ -110,12 +120,11 @@ def _document(folder: Path, name: str) -> Document:
         raise damaged(folder, [name]) from None
 
 
-def _checksum_of(settings: Table) -> str:
-    return xxhash.xxh3_64_hexdigest(json.dumps(settings).encode())
+def _checksum_of(settings: ConfTable) -> str:
+    return xxhash.xxh3_64_hexdigest(json.dumps([__version__, settings]).encode())
 
 
-def _allow_own_parts(folder: Path, tables: Iterable[Table], parts: Path | None) -> None:
-    names = (str(table.get("extractor") or table["backend"]) for table in tables)
+def _allow_own_parts(folder: Path, names: Iterable[str], parts: Path | None) -> None:
     files = sorted({name.rpartition(":")[0] for name in names if OWN in name})
     if files and parts is None:
         raise VoxcueError(
@@ -128,8 +137,14 @@ def _allow_own_parts(folder: Path, tables: Iterable[Table], parts: Path | None) 
         allow_parts_in([parts])
 
 
-def _check_settings(folder: Path, table: Table) -> None:
+def _check_settings(folder: Path, documents: Documents) -> None:
     from voxcue.engine.checks import settings_faults
+    from voxcue.engine.validation import faults_in_part
 
-    for location, cure in settings_faults(table):
-        raise VoxcueError(f"{folder / MANIFEST}: {'.'.join(map(str, location))}: {cure}")
+    faults = [(MANIFEST, settings_faults(documents[MANIFEST]["settings"]))] + [
+        (path, faults_in_part(Classifier, system["classify"], [system["name"]]))
+        for path, system in detector_systems(documents)
+    ]
+    for path, found in faults:
+        for location, cure in found:
+            raise VoxcueError(f"{folder / path}: {'.'.join(map(str, location))}: {cure}")

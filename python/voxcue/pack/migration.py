@@ -27,9 +27,13 @@ def part_tables(documents: Documents) -> Iterator[Document]:
     yield from settings["stream"].values()
     for system in settings["system"].values():
         yield from (system[key] for key in ("verify", "classify") if system.get(key))
+    yield from (system["classify"] for _, system in detector_systems(documents))
+
+
+def detector_systems(documents: Documents) -> Iterator[tuple[str, Document]]:
     for path, document in documents.items():
         if path.endswith("/detector.json"):
-            yield from (system["classify"] for system in document["systems"])
+            yield from ((path, system) for system in document["systems"])
 
 
 def _short_names(documents: Documents) -> None:

@@ -8,7 +8,7 @@ from pathlib import Path
 from voxcue.classification.detector import Detector
 from voxcue.combination.fusion import FUSION_FILE
 from voxcue.engine.settings import Settings, fields_of
-from voxcue.engine.tables import Table
+from voxcue.engine.tables import ConfTable
 from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
@@ -55,7 +55,7 @@ def run(args: Namespace) -> None:
     workspace.once(args.out, [contents, asdict(kept), FUSION], make)
 
 
-def _portable(settings: Settings, stream: str) -> Table:
+def _portable(settings: Settings, stream: str) -> ConfTable:
     """Files that only training read keep their names, but not their maker's folders."""
     files = fields_of(settings.extractor(stream), External)
     return {**settings.stream[stream]} | {key: Path(path).name for key, path in files.items()}
