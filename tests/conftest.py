@@ -2,9 +2,13 @@ import os
 import subprocess
 from pathlib import Path
 
+import numpy as np
 import pytest
+import soxr
 
+from voxcue.audio.frames import Speech
 from voxcue.root import recipe_root
+from voxcue.text import espeak
 
 
 @pytest.fixture(scope="session")
@@ -16,6 +20,28 @@ def tiny_work(tmp_path_factory):
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-1000:] + done.stderr[-3000:]
     return work
+
+
+@pytest.fixture(scope="session")
+def speech():
+    """Four seconds of synthetic speech at 8 kHz, with a little silence at each end."""
+    text = "Seven boats left the harbour before dawn, and only two of them came home."
+    (samples,) = espeak.synthesize([text], "language en\n")
+    samples = soxr.resample(samples, espeak.RATE, 8000)
+    samples = np.pad(samples * (0.05 / samples.std()), 2400).astype(np.float32)
+    samples = samples[: len(samples) // 80 * 80]
+    return samples + np.random.default_rng(0).normal(0, 2e-4, len(samples)).astype(np.float32)
+
+
+@pytest.fixture
+def all_is_speech(monkeypatch):
+    """For tests of what follows the speech detector, whose audio is made-up noise."""
+
+    def everything(samples):
+        frames = np.full(len(samples) // 80, samples.any())
+        return Speech(frames, frames)
+
+    monkeypatch.setattr("voxcue.audio.speech.find_speech", everything)
 
 
 @pytest.fixture(params=["cpu", "torch-cpu"])

@@ -3,7 +3,7 @@
 #
 # Usage: tests/run.sh [PYTEST ARGUMENT...]
 #
-# Tests of an extra skip until it is installed: utils/setup.sh gpu neural onnx
+# Tests of an extra skip until it is installed: utils/setup.sh gpu neural
 set -euo pipefail
 cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 

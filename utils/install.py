@@ -41,6 +41,8 @@ def main() -> None:
     else:
         python = ENVIRONMENT / "bin" / "python"
         install_packages(python, wanted)
+    if (ROOT / "python").is_dir():  # a wheel has it already
+        fetch_speech_detector(python)
     if not has_own_kaldi():
         install_kaldi(python)
 
@@ -104,6 +106,12 @@ def install_packages(python: Path, wanted: dict[str, str]) -> None:
         if status > 0:  # pip gave up in good order, as without a network: what was there is whole
             write_receipt(receipt, list(present.values()))
         raise VoxcueError("pip failed, for the reason above. Cure it and run the same command")
+
+
+def fetch_speech_detector(python: Path) -> None:
+    script = ROOT / "python/voxcue/audio/silero_file.py"
+    if subprocess.run([python, "-P", script], check=False).returncode:
+        raise VoxcueError("the speech detector was not installed. Try again")
 
 
 def has_own_kaldi() -> bool:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, ClassVar, Concatenate, NewType, ParamSpec, Protocol, TypeVar
 
 from voxcue.arrays import Array, load_arrays
+from voxcue.audio.frames import Speech
 from voxcue.audio.recording import Recording
 from voxcue.kaldi.archives import Table
 
@@ -47,8 +48,14 @@ class Batch(Protocol):
     def model_of(self, stream: str) -> Any:
         """What another stream's extractor loaded."""
 
-    def audio(self, key: str, rate: int) -> Array | None:
-        """Float32 samples on [-1, 1] from the source; None, and listed, if it is unreadable."""
+    def speech(self, key: str) -> Speech | None:
+        """Where in the source it lies; None, and listed, if there is none or that is unreadable."""
+
+    def audio(self, key: str, rate: int, kept: Array | None = None) -> Array | None:
+        """Float32 samples on [-1, 1] of the speech and its pauses, without other sounds.
+
+        All streams count their frames in this audio. `kept` saves finding the speech again.
+        """
 
     def skip(self, key: str, reason: str) -> None:
         """Say why a recording gets no value."""

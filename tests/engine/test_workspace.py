@@ -25,7 +25,7 @@ def record(name, seed):
 
 
 @pytest.fixture
-def redone(tmp_path, monkeypatch, caplog):
+def redone(tmp_path, monkeypatch, caplog, all_is_speech):
     """Extracts GMM statistics for dev, and tells how many calls each stream's jobs made."""
     monkeypatch.chdir(tmp_path)
     caplog.set_level(logging.INFO, "voxcue")

@@ -83,12 +83,16 @@ def data(setup, tmp_path_factory):
     return folder
 
 
-@pytest.fixture(scope="module")
-def batch(data):
+@pytest.fixture
+def batch(data, all_is_speech):
     stored = read_data(data / "eval")[:2]
     new = replace(stored[0], id="new", labels={})
     batch = InputBatch({r.id: r for r in (*stored, new)}, read=None, load=None)
-    tables = {"audio": dict(Audio().extract(batch, None))}
+    parts = dict(Audio().extract(batch, None))
+    tables = {
+        name: {key: own[part] for key, own in parts.items()}
+        for name, part in (("audio", "value"), ("audio.kept", "kept"))
+    }
     tables["mfcc"] = dict(cepstra().extract(replace(batch, read=tables.get), {"fits": [False]}))
     return replace(batch, read=tables.get)
 

@@ -52,10 +52,9 @@ def test_an_archive_of_other_ids_is_refused(archived, tmp_path):
 
 
 @pytest.fixture
-def network(tmp_path):
+def network(tmp_path, all_is_speech):
     """A trained stream whose original model file is gone, as in a model pack."""
     onnx = pytest.importorskip("onnx")
-    pytest.importorskip("onnxruntime")
     model = onnx.parser.parse_model("""
         <ir_version: 8, opset_import: ["" : 13]>
         speaker (float[1, T, 80] feats) => (float[1, 6] embs) {
@@ -80,7 +79,7 @@ def test_the_network_hears_kaldis_centred_filter_bank(network, tmp_path):
     np.testing.assert_allclose(vectors["long"], expected, rtol=0.1)
 
 
-def test_upsampled_telephone_speech_has_no_mirror_image():
+def test_upsampled_telephone_speech_has_no_mirror_image(all_is_speech):
     recording = Recording("a", samples=(8000, NOISE))
     upsampled = InputBatch({"a": recording}, None, None).audio("a", 16000)
     power = np.abs(np.fft.rfft(upsampled * np.hanning(len(upsampled)))) ** 2

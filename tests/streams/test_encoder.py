@@ -16,6 +16,7 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
+CAPABILITIES = torch.cpu.get_capabilities
 WORDS = ["7", "~", *(consonant + vowel for consonant in "bdfgkl" for vowel in "aeiou")]
 END, START, ENGLISH, FRENCH, TRANSCRIBE, NO_SPEECH, NO_TIMES = range(len(WORDS), len(WORDS) + 7)
 NOISE = np.random.default_rng(0).normal(0, 0.1, 16000 * 40).astype("f")
@@ -23,7 +24,7 @@ CLIP = NOISE[:32000] * np.linspace(0, 1, 32000, dtype="f")
 
 
 @pytest.fixture(autouse=True)
-def full_precision(monkeypatch):
+def full_precision(monkeypatch, all_is_speech):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
 
 
@@ -57,7 +58,7 @@ def whisper(tmp_path_factory):
     (folder / "generation_config.json").write_text(json.dumps(tokens))
     vocabulary = tokenizers.models.WordLevel({word: i for i, word in enumerate(WORDS)})
     tokenizers.Tokenizer(vocabulary).save(str(folder / "tokenizer.json"))
-    return Encoder(str(folder), "vad", words=True), model
+    return Encoder(str(folder), "vad", words=True, pad_to=0), model
 
 
 def extracted(extractor, **samples):
@@ -93,7 +94,7 @@ def test_whisper_agrees_with_hugging_faces(whisper):
 
 
 def test_a_recording_is_heard_alike_in_any_batch(whisper, monkeypatch):
-    monkeypatch.undo()
+    monkeypatch.setattr(torch.cpu, "get_capabilities", CAPABILITIES)
     alone = extracted(whisper[0], a=CLIP)["a"]
     others = {f"b{index}": NOISE[index * 999 :][:8000] for index in range(15)}
     together = extracted(whisper[0], **others, long=NOISE, a=CLIP)

@@ -3,24 +3,20 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 
-from voxcue.audio.loading import load_with_rate
+from voxcue.audio.loading import load_audio
 from voxcue.audio.recording import Recording
+from voxcue.audio.speech import RATE, find_speech, why_none
 from voxcue.errors import VoxcueError
-
-SHORTEST_SECONDS = 0.5
-RATE = 8000
 
 
 def audio_problems(recording: Recording) -> Iterator[str]:
     try:
-        samples, rate = load_with_rate(recording, RATE)
+        samples = load_audio(recording, RATE)
     except VoxcueError as error:
         yield str(error)
         return
-    if len(samples) < SHORTEST_SECONDS * rate:
-        yield f"{recording.id} is only {len(samples) / rate:.3f} s long: it will be skipped"
-    elif not samples.any():
-        yield f"{recording.id} is silent: it will be skipped"
+    if not find_speech(samples).kept.any():
+        yield f"{recording.id} is {why_none(samples)}: it will be skipped"
 
 
 def label_problems(recordings: Sequence[Recording]) -> Iterator[str]:

@@ -75,6 +75,7 @@ def no_stream(settings: Settings, name: str, at: Location) -> Iterator[Fault]:
         yield from unknown("stream", [stream], settings.stream, *at)
         return
     parts = [f"{stream}.{part}" for part in settings.extractor(stream).part_names()]
+    parts = [part.removesuffix(".value") for part in parts]
     if parts and name not in parts:
         yield Fault(at, f"name one of the stream's parts; {choices(name, parts)}")
     # A user's extractor need not declare its parts.

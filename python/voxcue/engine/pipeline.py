@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.audio.frames import Speech, cut
 from voxcue.audio.recording import Recording
 from voxcue.engine.settings import Settings, named, part_of, stream_of
 from voxcue.errors import VoxcueError
@@ -106,6 +107,8 @@ class InputBatch:
     load: Callable[[str], Any]
     skipped: dict[str, str] = field(default_factory=dict)
     _tables: dict[str, Table] = field(default_factory=dict)
+    _latest: dict[tuple[str, int], Array] = field(default_factory=dict)
+    """Saves decoding a recording twice, to find its speech and to hear it."""
 
     def __getitem__(self, stream: str) -> Table:
         if stream not in self._tables:
@@ -116,14 +119,33 @@ class InputBatch:
     def model_of(self, stream: str) -> Any:
         return self.load(stream)
 
-    def audio(self, key: str, rate: int) -> Array | None:
+    def speech(self, key: str) -> Speech | None:
+        from voxcue.audio.speech import RATE, find_speech, why_none
+
+        if (samples := self._source(key, RATE)) is None:
+            return None
+        speech = find_speech(samples)
+        if not speech.kept.any():
+            self.skip(key, why_none(samples))
+            return None
+        return speech
+
+    def audio(self, key: str, rate: int, kept: Array | None = None) -> Array | None:
+        if kept is None and (speech := self.speech(key)):
+            kept = speech.kept
+        if kept is None or (samples := self._source(key, rate)) is None:
+            return None
+        return cut(samples, rate, kept > 0)
+
+    def _source(self, key: str, rate: int) -> Array | None:
         from voxcue.audio.loading import UnreadableAudio, load_audio
 
-        try:
-            return load_audio(self.recordings[key], rate)
-        except UnreadableAudio as error:
-            self.skip(key, str(error))
-            return None
+        if (key, rate) not in self._latest:
+            try:
+                self._latest = {(key, rate): load_audio(self.recordings[key], rate)}
+            except UnreadableAudio as error:
+                self.skip(key, str(error))
+        return self._latest.get((key, rate))
 
     def skip(self, key: str, reason: str) -> None:
         self.skipped[key] = " ".join(reason.split())

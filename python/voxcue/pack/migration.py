@@ -65,7 +65,14 @@ def _combiner_options(documents: Documents) -> None:
             combiner.update(systems=combiner["combiners"][0]["systems"], penalties={})
 
 
+def _unpadded_whisper(documents: Documents) -> None:
+    """Its probes learnt from windows without the padding that is now the default."""
+    for table in documents["pack.json"]["settings"]["stream"].values():
+        if table["extractor"] == "encoder":
+            table.setdefault("pad_to", 0)
+
+
 STEPS: dict[int, list[Callable[[Documents], None]]] = {
-    1: [_short_names, _whole_systems, _mllr_prior, _combiner_options],
+    1: [_short_names, _whole_systems, _mllr_prior, _combiner_options, _unpadded_whisper],
 }
 """From each format to the next, in order."""

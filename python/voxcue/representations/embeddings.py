@@ -12,7 +12,6 @@ import numpy as np
 from voxcue.arrays import Array, device, load_arrays, save_arrays
 from voxcue.errors import VoxcueError, examples
 from voxcue.extractor import Batch, External, Extracted, Extractor, Stream, TrainingData
-from voxcue.extras import require_extra
 from voxcue.kaldi.archives import Wave
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
 from voxcue.kaldi.vectors import read_vectors
@@ -80,7 +79,6 @@ class OnnxEmbedding(Extractor):
         shutil.copyfile(self.model, folder / "model.onnx")
 
     def load(self, folder: Path) -> Any:
-        require_extra("onnx", "onnxruntime")
         import onnxruntime
 
         provider = "CUDAExecutionProvider" if device() == "cuda" else "CPUExecutionProvider"
@@ -96,7 +94,7 @@ class OnnxEmbedding(Extractor):
             raise VoxcueError(f"{self.model} is no ONNX model in one file: {error}") from None
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
-        windows = speech_windows(batch, self.vad, self.rate)
+        windows = speech_windows(batch, self.vad, "", self.rate)
         for key, group in groupby(windows, key=lambda window: window.key):
             own = list(group)
             vectors = [self._embed(model, bands) for bands in self._filter_banks(own)]

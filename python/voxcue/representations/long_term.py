@@ -7,9 +7,9 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from voxcue.arrays import Array
+from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.archives import Wave
-from voxcue.streams.cepstra import FRAMES_PER_SECOND
 
 LAGS = (1, 2, 4, 8, 16)
 """In frames. A room's echoes damp the quick changes, and slow the falls more than the rises."""

@@ -1,13 +1,17 @@
 """Kaldi's cepstra, speech detection, deltas and normalisation."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
 from voxcue.ranges import CountOrZero, NonNegative
 
-FRAMES_PER_SECOND = 100
 CepstraKind = Literal["mfcc", "plp", "fbank"]
 
 
@@ -29,9 +33,10 @@ class Cepstra(Extractor):
 
 @dataclass(frozen=True)
 class SpeechDetection(Extractor):
-    """1 for each frame of speech, by the energy in the cepstra's first column."""
+    """1 for each frame that is `spoken`, and has energy enough in the cepstra's first column."""
 
     cepstra: Stream
+    spoken: Stream = Stream("")
     least_seconds: NonNegative = 0.5
     options: Options = field(default_factory=dict)
 
@@ -41,6 +46,13 @@ class SpeechDetection(Extractor):
     def extract(self, batch: Batch, model: Any) -> Extracted:
         with kaldi_scratch() as kaldi:
             decisions = kaldi.filter("compute-vad", batch[self.cepstra], *flags(self.options))
+        for key, spoken in batch[self.spoken].items():
+            if key in decisions:
+                middles = np.arange(len(decisions[key])) + 1  # of frames of 25 ms
+                decisions[key] *= spoken.take(middles, mode="clip")
+        yield from self._with_enough(batch, decisions)
+
+    def _with_enough(self, batch: Batch, decisions: Mapping[str, Array]) -> Extracted:
         for key, is_speech in decisions.items():
             seconds = is_speech.sum() / FRAMES_PER_SECOND
             if seconds < self.least_seconds:

@@ -30,8 +30,10 @@ class Encoder(Extractor):
     vad: Stream
     words: bool = False
     """Whether Whisper also transcribes, as English."""
-    pad_to: NonNegative = 0
+    pad_to: NonNegative = 30
     """The fewest seconds that Whisper hears, silence included. It was trained on 30."""
+    kept: Stream = Stream("")
+    """`audio.kept`, which saves finding the speech again."""
 
     def part_names(self) -> tuple[str, ...]:
         return ("layers", "languages", "words") if self.words else ("layers", "languages")
@@ -61,7 +63,7 @@ class Encoder(Extractor):
         return WaveformModel(self.model)
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
-        heard = model.listen(speech_windows(batch, self.vad))
+        heard = model.listen(speech_windows(batch, self.vad, self.kept))
         for key, windows in groupby(heard, key=lambda pair: pair[0]):
             first, *later = (summary for _, summary in windows)
             yield key, sum(later, start=first).parts()

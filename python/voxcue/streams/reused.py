@@ -14,11 +14,12 @@ from typing import Any, ClassVar, cast
 import numpy as np
 
 from voxcue.arrays import Array, save_arrays
+from voxcue.audio.frames import kept_rows
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
-from voxcue.extractor import Batch, Extracted, TrainingData
+from voxcue.extractor import Batch, Extracted, Stream, TrainingData
 from voxcue.kaldi.archives import read_value
-from voxcue.streams.cepstra import FRAMES_PER_SECOND, Cepstra, SpeechDetection
+from voxcue.streams.cepstra import Cepstra, SpeechDetection
 
 log = logging.getLogger(__name__)
 
@@ -34,9 +35,11 @@ class ReusedCepstra(Cepstra):
 
     labels: ClassVar[tuple[str, ...]] = ("feats",)
 
+    kept: Stream = Stream("audio.kept")
+
     def train(self, data: TrainingData, folder: Path) -> None:
         batch = next(iter(data.batches()))
-        stored = dict(islice(_stored(batch, "feats", 2).items(), SAMPLE))
+        stored = dict(islice(_stored(batch, "feats", 2, self.kept).items(), SAMPLE))
         computed = super().extract(_only(batch, stored), None) if stored else ()
         fits = bool(stored) and all(_agree(stored[key], cepstra) for key, cepstra in computed)
         if stored and not fits:
@@ -44,7 +47,7 @@ class ReusedCepstra(Cepstra):
         save_arrays(folder, {"fits": np.array([fits])})
 
     def extract(self, batch: Batch, model: Any) -> Extracted:
-        stored = _stored(batch, "feats", 2) if model["fits"][0] else {}
+        stored = _stored(batch, "feats", 2, self.kept) if model["fits"][0] else {}
         yield from stored.items()
         if rest := set(batch.recordings) - set(stored):
             yield from super().extract(_only(batch, rest), model)
@@ -52,23 +55,24 @@ class ReusedCepstra(Cepstra):
 
 @dataclass(frozen=True)
 class ReusedSpeechDetection(SpeechDetection):
-    """Stored decisions fit if there is about one for each frame."""
+    """Stored decisions fit if there is about one for each frame. Other sounds stay cut out."""
 
     labels: ClassVar[tuple[str, ...]] = ("vad",)
 
+    kept: Stream = Stream("audio.kept")
+
     def extract(self, batch: Batch, model: Any) -> Extracted:
-        rest = set(batch.recordings)
-        for key, is_speech in _stored(batch, "vad", 1).items():
+        fitting = {}
+        for key, is_speech in _stored(batch, "vad", 1, self.kept).items():
             frames = len(batch[self.cepstra][key])
-            has_enough = is_speech.sum() >= self.least_seconds * FRAMES_PER_SECOND
-            if has_enough and abs(len(is_speech) - frames) <= MOST_FRAMES_APART:
-                rest.remove(key)
-                yield key, np.pad(is_speech, (0, MOST_FRAMES_APART))[:frames]
-        if rest:
+            if abs(len(is_speech) - frames) <= MOST_FRAMES_APART:
+                fitting[key] = np.pad(is_speech, (0, MOST_FRAMES_APART))[:frames]
+        yield from self._with_enough(batch, fitting)
+        if rest := set(batch.recordings) - set(fitting):
             yield from super().extract(_only(batch, rest), model)
 
 
-def _stored(batch: Batch, label: str, axes: int) -> dict[str, Array]:
+def _stored(batch: Batch, label: str, axes: int, kept: str) -> dict[str, Array]:
     """Setups often outlive their archives. Lost cepstra can be made again, but not decisions."""
     stored, faults = {}, []
     for key, recording in batch.recordings.items():
@@ -80,7 +84,7 @@ def _stored(batch: Batch, label: str, axes: int) -> dict[str, Array]:
                 faults.append(f"{label}.scp: {key}: {error}")
                 continue
             if getattr(value, "ndim", 0) == axes:
-                stored[key] = value.astype(np.float32)
+                stored[key] = kept_rows(value.astype(np.float32), batch[kept][key] > 0)
     if faults and label == "vad":
         raise VoxcueError(f"{faults[0]}. Without vad.scp, voxcue finds the speech itself")
     if faults:

@@ -7,8 +7,8 @@ from math import ceil
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.extractor import Batch
-from voxcue.streams.cepstra import FRAMES_PER_SECOND
 
 RATE = 16000
 LONGEST = 3000  # frames; Whisper hears no more
@@ -44,11 +44,11 @@ def cut_at_pauses(speech: Array) -> Iterator[slice]:
         yield slice(start, min(inside[-1] + 1 + MARGIN, cut))
 
 
-def speech_windows(batch: Batch, vad: str, rate: int = RATE) -> Iterator[Window]:
+def speech_windows(batch: Batch, vad: str, kept: str, rate: int = RATE) -> Iterator[Window]:
     """The windows of one recording after another."""
     step = rate // FRAMES_PER_SECOND
     for key in batch.recordings:
-        samples = batch.audio(key, rate)
+        samples = batch.audio(key, rate, batch[kept].get(key))
         if samples is not None:
             speech = batch[vad][key][: len(samples) // step] > 0
             for span in cut_at_pauses(speech):

@@ -7,12 +7,12 @@ from typing import Any, get_args
 
 import numpy as np
 
+from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.combination.categories import Categories
 from voxcue.engine.settings import SideInformation, SideKind, Trait
 from voxcue.kaldi.archives import Table
-from voxcue.streams.cepstra import FRAMES_PER_SECOND
 from voxcue.verification.plan import Plan
 
 SPEECH = "vad"

@@ -1,0 +1,43 @@
+"""Masks over a recording's frames of 10 ms."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from voxcue.arrays import Array
+
+FRAMES_PER_SECOND = 100
+
+
+class Speech(NamedTuple):
+    """A decision for each whole frame of the recording."""
+
+    kept: Array
+    """Speech and its pauses. Without speech, nothing is kept."""
+    spoken: Array
+
+
+def cut(samples: Array, rate: int, kept: Array) -> Array:
+    """The samples of the kept frames, at any rate. What is left of a frame goes with the last."""
+    edges = runs(kept) * rate // FRAMES_PER_SECOND
+    if len(edges) and kept[-1]:
+        edges[-1, 1] = len(samples)
+    return np.concatenate([samples[:0], *(samples[first:last] for first, last in edges)])
+
+
+def kept_rows(rows: Array, kept: Array) -> Array:
+    """Of features with a row for about each frame of the source, those of the cut audio."""
+    chosen = rows[np.flatnonzero(kept[: len(rows)])]
+    count = len(rows) - np.sum(~kept)  # windows overlap, so the last frames have no row
+    return np.concatenate([chosen, rows[len(kept) :]])[: max(count, 0)]
+
+
+def runs(mask: Array) -> Array:
+    """A row for each run of True: its first frame, and the one after its last."""
+    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+
+
+def widened(mask: Array, frames: int) -> Array:
+    """Also true within so many frames of where it was."""
+    counts = np.cumsum(np.pad(mask, (frames + 1, frames)))
+    return counts[2 * frames + 1 :] > counts[: len(mask)]
