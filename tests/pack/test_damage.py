@@ -80,6 +80,19 @@ def test_any_array_of_numbers_that_is_half_zeroed_is_refused(model, half):
             path.write_bytes(whole)
 
 
+@pytest.mark.parametrize("is_kept", [True, False])
+def test_an_empty_folder_may_be_lost_on_the_way(stored, is_kept):
+    manifest = json.loads((stored / "pack.json").read_text())
+    table = {"extractor": "representations.word_ngrams.WordNgrams", "words": "vad"}
+    manifest["settings"]["stream"]["ngrams"] = table
+    (stored / "pack.json").write_text(json.dumps(manifest))
+    (stored / "streams/ngrams/model").mkdir(parents=True)
+    stamped(stored)
+    if not is_kept:
+        shutil.rmtree(stored / "streams/ngrams")
+    assert "gmm" in Pack.load(stored).systems
+
+
 def flip_a_bit(path):
     data = bytearray(path.read_bytes())
     data[-8] ^= 1

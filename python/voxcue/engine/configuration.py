@@ -26,7 +26,7 @@ def resolve(
     conf: Path, shared: Path, systems: Sequence[str] = (), checks: Sequence[Check] = ()
 ) -> dict[str, object]:
     """What settings.json holds, with `systems` as the list of those that are switched on."""
-    tree = entered({"systems": []}, conf)
+    tree = entered({"prepare": "", "systems": []}, conf)
     for path in [*(path for each in SHARED for path in sorted(shared.glob(each))), conf]:
         tree = merged(tree, read_conf(path, shared))
     tree = completed(tree, conf)

@@ -1,7 +1,7 @@
 """Tells damage in a pack of format 1, which lists no checksums."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
 
@@ -9,7 +9,10 @@ import numpy as np
 import xxhash
 
 from voxcue.arrays import Array
-from voxcue.pack.integrity import checksum, damaged
+from voxcue.engine.settings import Settings
+from voxcue.errors import VoxcueError
+from voxcue.ownership import file_digest
+from voxcue.pack.integrity import damaged
 
 DENSE = {
     *("biases", "channels", "code", "coefficients", "diagonal", "eigenchannels", "ends", "kernel"),
@@ -26,32 +29,48 @@ SPARSE = {
 NOT_ALL_ZERO = {"backoffs", "classes", "offsets"}
 
 
-def require_undamaged(folder: Path, names: Collection[str]) -> None:
+def require_undamaged(folder: Path, names: Collection[str], settings: Settings) -> None:
     """By the stamp that the recipe left in it, or where that is lost, by runs of zeros."""
-    matches = _matches_stamp(folder, [*names, "pack.json"])
-    if not matches:
-        zeroed = [name for name in names if _is_zeroed(folder / name)]
-        if zeroed or matches is not None:
-            raise damaged(folder, zeroed or ["a file that cannot be told"])
+    stamp = _stamp(folder, [*names, "pack.json"])
+    if stamp and stamp in _digests(folder, [*names, "pack.json"], settings):
+        return
+    if zeroed := [name for name in names if _is_zeroed(folder / name)]:
+        raise damaged(folder, zeroed)
+    if stamp:
+        raise VoxcueError(
+            f"{folder} is damaged: copy it again. If you changed it yourself, remove its .stamp"
+        )
 
 
-def _matches_stamp(folder: Path, names: list[str]) -> bool | None:
-    """None if it has no stamp, or one for other files."""
+def _stamp(folder: Path, names: list[str]) -> str:
+    """The digest that it had when it was written; none if the stamp is for other files."""
     with suppress(OSError, ValueError, KeyError, TypeError):
         stamp = json.loads((folder / ".stamp").read_bytes())
         if stamp["sizes"] == {name: (folder / name).stat().st_size for name in names}:
-            return bool(stamp["digest"] == _digest(folder, names))
-    return None
+            return str(stamp["digest"])
+    return ""
 
 
-def _digest(path: Path, names: list[str]) -> str:
-    """As release 0.1.0 made it, of the files with these names below `path`."""
-    if path.is_file():
-        return checksum(path)
-    below: dict[str, list[str]] = {}
-    for child, _, rest in (name.partition("/") for name in names):
-        below.setdefault(child, []).append(rest)
-    contents = [(child, _digest(path / child, below[child])) for child in sorted(below)]
+def _digests(folder: Path, names: list[str], settings: Settings) -> Iterator[str]:
+    """Empty folders counted too. A copy may lose them, but the built-in parts left one kind."""
+    files = {name: file_digest(folder / name) for name in names}
+    empty = [path for path in folder.rglob("*") if path.is_dir() and not any(path.iterdir())]
+    of_words = [
+        f"streams/{name}/model"
+        for name, table in settings.stream.items()
+        if table["extractor"] == "word_ngrams" and not table.get("pieces")
+    ]
+    for folders in (of_words, [path.relative_to(folder).as_posix() for path in empty]):
+        yield _digest(files | dict.fromkeys(folders, _digest({})))
+
+
+def _digest(digests: Mapping[str, str]) -> str:
+    """Of a folder, from those of the paths below it, as release 0.1.0 made it."""
+    below: dict[str, dict[str, str]] = {}
+    for name, digest in digests.items():
+        child, _, rest = name.partition("/")
+        below.setdefault(child, {})[rest] = digest
+    contents = [(child, own.get("") or _digest(own)) for child, own in sorted(below.items())]
     return xxhash.xxh3_64_hexdigest(json.dumps(contents).encode())
 
 

@@ -4,20 +4,11 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path, PurePosixPath
 
-import xxhash
-
 from voxcue.errors import VoxcueError, examples
+from voxcue.ownership import file_digest
 
 CHECKED_AT_ONCE = 1 << 20
 """Bytes. A larger file is checked when it is first used, so that a large pack opens quickly."""
-
-
-def checksum(path: Path) -> str:
-    hasher = xxhash.xxh3_64()
-    with path.open("rb") as file:
-        while block := file.read(1 << 20):
-            hasher.update(block)
-    return hasher.hexdigest()
 
 
 def damaged(folder: Path, names: Iterable[str]) -> VoxcueError:
@@ -47,7 +38,7 @@ class Checksums:
     def verify(self, names: Iterable[str]) -> None:
         """Each file is read once."""
         due = {name: self.unchecked[name] for name in names if name in self.unchecked}
-        if wrong := [name for name, right in due.items() if checksum(self.folder / name) != right]:
+        if wrong := [name for name in due if file_digest(self.folder / name) != due[name]]:
             raise damaged(self.folder, wrong)
         self.unchecked = {name: each for name, each in self.unchecked.items() if name not in due}
 

@@ -20,10 +20,10 @@ from voxcue.engine.parts import OWN, allow_parts_in, is_built_in
 from voxcue.engine.settings import Settings
 from voxcue.engine.tables import ConfTable, built
 from voxcue.errors import VoxcueError
+from voxcue.ownership import file_digest
 from voxcue.pack.integrity import (
     CHECKED_AT_ONCE,
     Checksums,
-    checksum,
     damaged,
     require_listed_files,
 )
@@ -61,7 +61,7 @@ def write_manifest(folder: Path, settings: Settings) -> None:
         "settings": asdict(settings),
         "settings_checksum": _checksum_of(asdict(settings)),
         "files": {name: path.stat().st_size for name, path in files.items()},
-        "checksums": {name: checksum(path) for name, path in files.items()},
+        "checksums": {name: file_digest(path) for name, path in files.items()},
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
 
@@ -106,11 +106,12 @@ def _read_pack(folder: Path, parts: Path | None) -> Contents:
     is_checked = manifest.get("settings_checksum") == _checksum_of(manifest["settings"])
     if not (is_checked and all(map(is_built_in, names))):
         _check_settings(folder, documents)
+    settings = built(Settings, manifest["settings"])
     if version == 1:
         from voxcue.pack.format1_damage import require_undamaged
 
-        require_undamaged(folder, sizes)
-    return Contents(folder.resolve(), built(Settings, manifest["settings"]), documents, checksums)
+        require_undamaged(folder, sizes, settings)
+    return Contents(folder.resolve(), settings, documents, checksums)
 
 
 def _document(folder: Path, name: str) -> Document:
