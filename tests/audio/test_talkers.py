@@ -45,11 +45,12 @@ def bo():
     [
         lambda voice: 0 * voice,
         lambda voice: hiss(0.1),
+        lambda voice: hiss(0.1) * (np.arange(LENGTH) % 8000 < 2000),
         lambda voice: 0.01 * voice + hiss(1e-3),
         lambda voice: -2 * np.roll(voice, 900) + hiss(0.02),
         lambda voice: apply_effect(voice, 8000, "far:1")[0][:LENGTH],
     ],
-    ids=["silent", "noise", "crosstalk", "late and inverted", "across a room"],
+    ids=["silent", "noise", "bursts", "crosstalk", "late and inverted", "across a room"],
 )
 def test_one_talker_is_read_from_the_clearer_channel(ann, other):
     for channels in ((ann, other(ann)), (other(ann), ann)):

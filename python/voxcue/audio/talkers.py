@@ -3,8 +3,10 @@
 from dataclasses import dataclass
 
 import numpy as np
+import soxr
 
 from voxcue.arrays import Array
+from voxcue.audio import speech
 
 SAME_SIGNAL = 0.98
 """The correlation from which channels are copies."""
@@ -42,7 +44,7 @@ def _are_copies(channels: Array) -> bool:
 
 
 def _has_speech(samples: Array, rate: int) -> bool:
-    return _Spectra.of(samples, rate).clarity > 4
+    return bool(speech.find_speech(soxr.resample(samples, rate, speech.RATE)).kept.any())
 
 
 @dataclass(frozen=True)
