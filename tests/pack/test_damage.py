@@ -59,10 +59,11 @@ def test_a_file_managers_litter_changes_nothing(model):
     assert ratio(model) == expected
 
 
-def test_any_file_that_is_zeroed_is_refused_by_name(model):
+@pytest.mark.parametrize("kept", [0, 60])
+def test_any_file_that_is_zeroed_is_refused_by_name(model, kept):
     for path in model.rglob("[!.]*.*"):
         whole = path.read_bytes()
-        path.write_bytes(bytes(len(whole)))
+        path.write_bytes(whole[:kept].ljust(len(whole), b"\0"))
         with pytest.raises(VoxcueError, match=f"damaged, in {path.relative_to(model)}: copy it"):
             Pack.load(model)
         path.write_bytes(whole)

@@ -4,6 +4,7 @@ import json
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
 from pathlib import Path
+from tokenize import TokenError
 
 import numpy as np
 import xxhash
@@ -23,10 +24,10 @@ DENSE = {
 """Arrays in which training leaves no more than a few zeros in a row."""
 SPARSE = {
     *("centre", "gains", "held_out", "impostors", "models", "nap", "pdfs", "places", "planes"),
-    *("probes", "quantiles", "speakers"),
+    *("probes", "quantiles"),
 }
 """Arrays that may have many, but not for a third of their length."""
-NOT_ALL_ZERO = {"backoffs", "classes", "offsets"}
+NOT_ALL_ZERO = {"backoffs", "classes", "offsets", "speakers"}
 
 
 def require_undamaged(folder: Path, names: Collection[str], settings: Settings) -> None:
@@ -83,7 +84,7 @@ def _is_zeroed(path: Path) -> bool:
         return _longest_zeros(data) > max(len(data) / 5, 16)
     try:
         array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError):
+    except (ValueError, EOFError, SyntaxError, TokenError):  # the last two from a torn header
         return True
     kind, zeros = path.stem.rpartition(".")[2], _longest_zeros(array)
     row = array[0].size if array.ndim > 1 and array.size else 1
