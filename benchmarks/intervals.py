@@ -1,6 +1,5 @@
 """How often the 95% intervals hold the truth, on synthetic scores. Takes some minutes."""
 
-import sys
 from collections.abc import Callable, Iterator
 
 import numpy as np
@@ -19,7 +18,8 @@ Random = np.random.Generator
 Model = Callable[[Random, Array, Array, Array], Array]
 """From each side's speaker, and each trial's two sides, to scores."""
 SIZES = ((24, 7), (10, 4), (100, 3))
-POPULATION = 20_000
+POPULATION, RUNS = 20_000, 400
+SEED = 1  # the intervals' constants were chosen with 0
 
 
 def additive(random: Random, speaker: Array, one: Array, other: Array) -> Array:
@@ -51,7 +51,7 @@ class World:
     """All pairs of sides, from a population whose EER is `percent`."""
 
     def __init__(self, model: Model, percent: float, speakers: int, sides: int) -> None:
-        self.model, self.random = model, np.random.default_rng(0)
+        self.model, self.random = model, np.random.default_rng(SEED)
         self.speaker = np.arange(speakers).repeat(sides)
         self.one, self.other = np.triu_indices(len(self.speaker), 1)
         self.speakers = self.speaker[self.one], self.speaker[self.other]
@@ -92,7 +92,7 @@ def detection_rows(runs: int) -> Iterator[list[object]]:
         for model in (additive, vectors, goats):
             for percent in (0.7, 3, 15):
                 world, alone, paired = World(model, percent, speakers, sides), [], []
-                for run in range(runs):
+                for run in range(runs if speakers < 100 else runs // 2):
                     scores, key = world.draw(), (world.is_target, *world.speakers)
                     alone.append(detection_intervals(scores, *key))
                     if run % 4 == 0:
@@ -104,7 +104,7 @@ def detection_rows(runs: int) -> Iterator[list[object]]:
 
 def accuracy_rows(runs: int) -> Iterator[list[object]]:
     """Speakers differ in their log-odds of being right."""
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(SEED)
     for speakers, each in ((43, 1), (10, 4), (24, 7), (100, 14), (24, 1000)):
         speaker, cells = np.arange(speakers).repeat(each), []
         for centre in (0.5, 2, 4, 6):
@@ -116,8 +116,7 @@ def accuracy_rows(runs: int) -> Iterator[list[object]]:
 
 
 if __name__ == "__main__":
-    count = int(sys.argv[1]) if sys.argv[1:] else 400
     print("Percent held (mean width): eer, min_dcf, act_dcf, cllr, min_cllr; then the same, paired")
-    for rows in (detection_rows(count), accuracy_rows(count)):
+    for rows in (detection_rows(RUNS), accuracy_rows(RUNS)):
         for cells in rows:
             print(*cells, sep="\t", flush=True)

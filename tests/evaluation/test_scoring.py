@@ -19,7 +19,7 @@ def table(tmp_path, monkeypatch):
     ids = table.copy()
     table["targettype"] = np.where(is_target, "target", "nontarget")
     table["gender"] = np.where(model < 3, "female", "male")
-    table["phone_num_match"] = np.where(is_target & (segment % 4 == 0), "Y", "N")
+    table["phone_num_match"] = np.where(segment % 4 == 0, "Y", "N")
     table["data_source"] = np.where(segment % 10 == 9, "vast", "cmn2")
     table.to_csv("key.tsv", sep="\t", index=False)
     for name, gap in (("weak", 4), ("strong", 8)):
@@ -29,7 +29,7 @@ def table(tmp_path, monkeypatch):
 
 
 def test_cprimary_weighs_partitions_equally(table):
-    table = table[table.data_source == "cmn2"]
+    table = table.query("data_source == 'cmn2' and (is_target or phone_num_match == 'N')")
     targets, nontargets = (
         [own.weak for _, own in table[rows].groupby(["gender", "phone_num_match"])]
         for rows in (table.is_target, ~table.is_target)
@@ -65,10 +65,11 @@ def test_conditions_are_measured_apart(table):
     wrong = (table.weak >= 0) != table.is_target
     for name, rows in {
         "gender=female": table.gender == "female",
-        "phone_num_match=Y against all nontargets": ~table.is_target
-        | (table.phone_num_match == "Y"),
+        "phone_num_match=Y": table.phone_num_match == "Y",
     }.items():
         assert found[name] == pytest.approx(wrong[rows].groupby(table.is_target).mean().sum())
+    results = evaluate("key.tsv", "weak.tsv", costs="sre19", by="phone_num_match").results
+    assert results[-1].set == "phone_num_match=Y against all nontargets"
     with pytest.raises(VoxcueError, match="no condition column 'age': it has gender, phone"):
         evaluate("key.tsv", "weak.tsv", by="age")
 

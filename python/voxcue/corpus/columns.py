@@ -177,8 +177,11 @@ def _parse(block: bytes, delimiter: str, types: dict[str, Any]) -> Any:
 
 def _parse_even(block: bytes, delimiter: str, types: dict[str, Any]) -> Any:
     """Lines that all have as many cells, with one delimiter between them."""
+    # Arrow's threads may outlive Python, and would abort the program if they held its bytes.
+    copy = pa.BufferOutputStream()
+    copy.write(block)
     table = csv.read_csv(
-        pa.BufferReader(block),
+        pa.BufferReader(copy.getvalue()),
         csv.ReadOptions(autogenerate_column_names=True, block_size=BYTES_PER_THREAD),
         csv.ParseOptions(delimiter=delimiter, quote_char=delimiter in ",;\t" and '"'),
         csv.ConvertOptions(

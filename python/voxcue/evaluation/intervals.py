@@ -17,7 +17,7 @@ from voxcue.evaluation.resampling import Bootstrap
 
 TAIL = 0.025
 FEWEST_SPEAKERS = 3
-WORST = {"eer": 100.0, "min_dcf": 1, "act_dcf": 1e6, "cllr": 1e6, "min_cllr": 1}
+WORST = {"eer": 100.0, "min_dcf": 1.0, "act_dcf": 1e6, "cllr": 1e6, "min_cllr": 1.0}
 """The actual costs have no bound worth the name."""
 BITS_OF_AN_ERROR = 3
 REACH_OF_CLLR = (0, 0.2), (1, 3)
@@ -36,8 +36,10 @@ class Figure(NamedTuple):
     value: float
     resampled: Array
     speakers: int
+    share: float
+    """Of the trials, that one recording has."""
     recording: float
-    """How much one bad recording would add."""
+    """How much a bad one would add."""
     worst: float
     reach: float
     """How many times that the worst recordings add."""
@@ -45,17 +47,17 @@ class Figure(NamedTuple):
     @property
     def unbiased(self) -> float:
         """The best threshold flatters a list as much as it flatters each resample of it."""
-        return self.value + max(0, self.value - self.resampled.mean())
+        return self.value + max(0, self.value - float(self.resampled.mean()))
 
     def estimate(self) -> Estimate:
         if self.speakers < FEWEST_SPEAKERS:
             return Estimate(self.value, None, None)
         variance = _widened(self.resampled.var(), self.speakers) / self.worst**2
-        share, rate = self.recording / self.worst, self.unbiased / self.worst
-        low = _lower_end(self.value / self.worst, variance, share)
+        step, rate = self.recording / self.worst, self.unbiased / self.worst
+        low = _lower_end(self.value / self.worst, variance, min(step, self.share))
         # Where the errors seen come in clumps, so may those that were not.
         clump = variance / rate if rate > 0 else 0
-        high = 1 - _lower_end(1 - rate, variance, self.reach * share + clump)
+        high = 1 - _lower_end(1 - rate, variance, self.reach * step + clump)
         return Estimate(
             self.value, min(self.value, self.worst * low), max(self.value, self.worst * high)
         )
@@ -70,9 +72,11 @@ class Figure(NamedTuple):
         if self.speakers < FEWEST_SPEAKERS:
             return Estimate(value, None, None)
         seen = _widened((self.resampled - other.resampled).var(), self.speakers)
-        unseen = max(unlikeness, self.unlikeness(other)) * self.recording**2
+        room = self.worst - min(self.value, other.value)
+        unseen = max(unlikeness, self.unlikeness(other)) * min(self.recording, room / 2) ** 2
         margin = 1.96 * math.sqrt(seen + unseen)
-        return Estimate(value, min(value, unbiased) - margin, max(value, unbiased) + margin)
+        low, high = min(value, unbiased) - margin, max(value, unbiased) + margin
+        return Estimate(value, max(low, min(value, -self.worst)), min(high, max(value, self.worst)))
 
 
 def differences(ours: Mapping[str, Figure], theirs: Mapping[str, Figure]) -> dict[str, Estimate]:
@@ -90,16 +94,10 @@ def detection_figures(scores: Array, bootstrap: Bootstrap, costs: Costs) -> dict
     bits, reach = BITS_OF_AN_ERROR * rate, float(np.interp(values["min_cllr"], *REACH_OF_CLLR))
     added = {"eer": 100 * rate, "min_dcf": cost, "act_dcf": cost, "cllr": bits, "min_cllr": bits}
     resampled, speakers = bootstrap.figures(scores, costs), min(count for count, _, _ in sizes)
+    reaches = {"cllr": reach, "min_cllr": reach}
     return {
-        name: Figure(
-            value,
-            resampled[name],
-            speakers,
-            added[name],
-            WORST[name],
-            reach if "cllr" in name else 1,
-        )
-        for name, value in values.items()
+        m: Figure(value, resampled[m], speakers, rate, added[m], WORST[m], reaches.get(m, 1))
+        for m, value in values.items()
     }
 
 

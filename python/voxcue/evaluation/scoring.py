@@ -12,7 +12,7 @@ from voxcue.arrays import Array
 from voxcue.corpus.columns import Words
 from voxcue.corpus.scores import read_scores
 from voxcue.corpus.trials import Trials, read_key
-from voxcue.errors import VoxcueError
+from voxcue.errors import VoxcueError, examples
 from voxcue.evaluation.costs import RULES, Costs, Rules
 from voxcue.evaluation.intervals import detection_figures, differences
 from voxcue.evaluation.metrics import equalising_weights, looks_reversed, measure
@@ -23,6 +23,7 @@ from voxcue.evaluation.speakers import trial_speakers
 log = logging.getLogger(__name__)
 
 TASK, ALL = "verification", "all"
+SAME_PHONE = "phone_num_match"
 MOST_CONDITIONS = 100
 
 
@@ -53,9 +54,7 @@ def evaluate(
     """Several files always get intervals, and each its difference from the first."""
     if not files:
         raise VoxcueError("evaluate needs a score file after the key")
-    trials, rules = _applied(_rules(costs), read_key(Path(key))[0], key)
-    assert trials.is_target is not None
-    is_target = trials.is_target
+    trials, is_target, rules = _counted(_rules(costs), Path(key))
     sets = dict(_conditions(trials, is_target, [by] if isinstance(by, str) else by, key))
     paths = _named(files)
     scores = {name: read_scores(path, trials) for name, path in paths.items()}
@@ -110,18 +109,23 @@ def _rules(costs: str | Costs | Rules) -> Rules:
     return RULES[costs]
 
 
-def _applied(rules: Rules, trials: Trials, key: object) -> tuple[Trials, Rules]:
+def _counted(rules: Rules, key: Path) -> tuple[Trials, Array, Rules]:
+    """The trials that count, and the rules as far as the key has their columns."""
+    trials, is_target = read_key(key)
     only = {name: value for name, value in rules.only.items() if name in trials.conditions}
-    for name, value in only.items():
-        chosen = Words.of(trials.conditions[name]).among({value})
-        if len(np.unique(np.asarray(trials.is_target)[chosen])) < 2:
-            raise VoxcueError(
-                f"{key} lacks targets or nontargets with {name} {value}, "
-                "and these costs count no others: choose other costs"
-            )
-        trials = trials.only(chosen)
     partitions = [name for name in rules.partitions if name in trials.conditions]
-    return trials, Rules(rules.costs, partitions, only)
+    counted = [Words.of(trials.conditions[name]).among({value}) for name, value in only.items()]
+    if SAME_PHONE in partitions:  # NIST counts no nontargets from the target's own phone
+        counted.append(is_target | ~Words.of(trials.conditions[SAME_PHONE]).among({"y"}))
+    if counted:
+        chosen = np.all(counted, axis=0)
+        if len(np.unique(is_target[chosen])) < 2:
+            raise VoxcueError(
+                f"{key} lacks targets or nontargets that these costs count "
+                f"({examples([f'{name} {x}' for name, x in only.items()])}): choose other costs"
+            )
+        trials, is_target = trials.only(chosen), is_target[chosen]
+    return trials, is_target, Rules(rules.costs, partitions, only)
 
 
 def _named(files: Sequence[str | os.PathLike[str]]) -> dict[str, Path]:
