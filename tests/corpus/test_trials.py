@@ -33,6 +33,7 @@ def rows(trials):
         'My key;;\n"Test ID";"Model ID";Label\n1; b;TRUE\n;;\n"<b>";NA;FALSE\n',
         ",enrol,test,target\n0,b,1,1\n1,NA,<b>,0\n",
         "# label utt1 utt2\n1 b 1\n0 NA <b>\n",
+        "spk1 spk2 class\nb 1 target\nNA <b> nontarget\n",
         "utt1,utt2,label\nb,1,1\nNA,<b>,0\n",
     ],
 )
@@ -85,6 +86,7 @@ def test_trials_need_no_labels(tmp_path):
         ("a b target\na c\n", ":2: 'a c' has no label"),
         ("a|b|target\n", ":1: 'a|b|target' is no trial"),
         ("a b targte Y\na c nontarget N\n", ":1: .* unknown label in column 3"),
+        ("a b targte\nc d nontarget\n", ":1: .* unknown label"),
         ("1 a b\n0 a c\n2 a d\n", ":3: .* unknown label in column 1"),
         ("enrol,test,label\n\na,b,target\na,c,\n", ":4: 'a,c,' has no label"),
         ("1 5 0\n0 6 1\n", "column 1 or 3 could be the label"),
@@ -113,7 +115,7 @@ def test_other_encodings_and_huge_lists_are_refused(tmp_path):
         read_trials(path)
 
 
-ids = st.text("ab\"'#,é/<\\", min_size=1, max_size=4).filter(lambda id: id[-1] != ",")
+ids = st.text("ab\"'#,é/<\\", min_size=1, max_size=4).filter(lambda id: id[-1] != "," and id != "#")
 gaps = st.sampled_from([" ", " ", "\t", "  ", " \t"])
 ends = st.sampled_from(["\n", "\n", "\r\n", " \n", "\n\n", "\n ", " extra\n"])
 

@@ -1,4 +1,5 @@
 from voxcue.corpus.trials import Trials
+from voxcue.engine.settings import SideInformation
 from voxcue.verification.plan import Plan
 from voxcue.verification.sides import Side, categorise
 
@@ -23,6 +24,6 @@ def test_a_test_is_left_out_of_its_own_enrolment():
 def test_side_information_does_not_show_which_tests_were_left_out():
     plan = Plan.joined([plan_of("a a1", "a b1", "b b1"), plan_of("a1 a2")])
     sides = dict.fromkeys(["a1", "a2", "b1"], Side(10, {}))
-    categories = categorise(plan, sides, {"short_seconds": 5, "language_classes": 2})
+    categories = categorise(plan, sides, SideInformation((), (), 2, 5))
     sizes = [categories.cells[cell]["enrolment"] for cell in categories.cell]
     assert sizes == ["many", "many", "one", "one"]

@@ -4,6 +4,9 @@ import csv
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import get_close_matches
+
+Row = Sequence[str]
 
 MOST_TITLE_LINES = 20
 ROLES = {
@@ -11,10 +14,16 @@ ROLES = {
     "test": "test segment seg testsegment probe utterance utt filename",
     "side": "side",
     "label": "label labels key target targettype istarget trialtype truth groundtruth answer same "
-    "samespeaker asvlabel",
+    "issame samespeaker asvlabel",
     "score": "score scores llr loglikelihoodratio similarity cosine distance asvscore",
 }
 ROLE_OF = {name: role for role, names in ROLES.items() for name in names.split()}
+SPOOF = "spoof"
+SAID_TARGET = {"target", "tgt", "tar", "genuine"}
+SAID = {*SAID_TARGET, "nontarget", "non-target", "non_target", "imp", "impostor", "imposter", SPOOF}
+"""Labels that can be nothing else. The others may be ids, conditions or decisions."""
+TARGET = {*SAID_TARGET, "1", "1.0", "true", "yes", "same"}
+LABELS = {*SAID, *TARGET, "0", "0.0", "-1", "false", "no", "non", "different"}
 NUMBER = re.compile(r"[-+]?((\d+[.,]?\d*|[.,]\d+)(e[-+]?\d+)?|nan|inf(inity)?)", re.IGNORECASE)
 
 
@@ -29,15 +38,14 @@ class Heading:
     @classmethod
     def of(cls, lines: Sequence[str], has_scores: bool) -> "Heading":
         delimiter = next((each for each in ";,\t" if _separates(each, lines)), " ")
-        rows = [cells(line, delimiter) for line in lines]
-        for number, row in enumerate(rows[:MOST_TITLE_LINES], 1):
-            if _is_header(row, rows[number:], number == 1):
-                names = [name.lstrip("#").strip().lower() for name in row if name != "#"]
-                return cls(delimiter, names, number)
-        is_named = rows[0][-1].isidentifier() and not _has_number(rows[0])
-        is_titled = has_scores and is_named and any(map(_has_number, rows))
+        rows = [cells(line.removeprefix("# "), delimiter) for line in lines]
+        remarks = next((n for n, line in enumerate(lines) if not line.startswith("# ")), 0)
+        for place, row in enumerate(rows[:MOST_TITLE_LINES]):
+            below = rows[place + 1 :]
+            if _is_header(row, below, is_first=place == remarks, has_scores=has_scores):
+                return cls(delimiter, [name.lower() for name in row], max(place + 1, remarks))
         # Without a header, tabs may be mixed with spaces.
-        return cls(delimiter.replace("\t", " "), (), int(is_titled))
+        return cls(delimiter.replace("\t", " "), (), remarks)
 
 
 def role(name: str) -> str | None:
@@ -64,21 +72,33 @@ def _separates(delimiter: str, lines: Sequence[str]) -> bool:
     return any(fitting[-2:]) and 2 * sum(fitting) >= len(rows)
 
 
-def _is_header(row: Sequence[str], below: Sequence[Sequence[str]], is_first: bool) -> bool:
+def _is_header(row: Row, below: Sequence[Row], is_first: bool, has_scores: bool) -> bool:
     """`enrol test target` may also be a trial, whose ids then tend to come again."""
-    roles = _roles(row)
-    names_ids, names_more = roles >= {"enrol", "test"}, bool(roles & {"label", "score"})
-    # Below the first line, only a full header proves that the lines above were no trials.
-    if not ((names_ids and names_more) or (is_first and (names_more or (names_ids and below)))):
-        return False
     is_title = sum(map(bool, row)) < 2 or any(len(_roles(other)) > 2 for other in below[:3])
     is_trial = any(a == b != "" for other in below for a, b in zip(row[:2], other, strict=False))
-    return not (is_title or is_trial or _has_number(row) or "nontarget" in row)
+    if is_title or is_trial or _has_number(row) or "nontarget" in row:
+        return False
+    roles = _roles(row)
+    names_ids, names_more = roles >= {"enrol", "test"}, bool(roles & {"label", "score"})
+    if not is_first:  # only a full header proves that the lines above were no trials
+        return names_ids and names_more
+    if names_more:
+        return True
+    if has_scores:
+        return row[-1].isidentifier() and any(map(_has_number, below))
+    return bool(below) and (names_ids or _stands_over_labels(row, below))
 
 
-def _roles(row: Sequence[str]) -> set[str]:
+def _stands_over_labels(row: Row, below: Sequence[Row]) -> bool:
+    """Names that we do not know, none of which is a label or a misspelt one."""
+    is_plain = all(name.isidentifier() for name in row if name) and len(row) > 2
+    has_label = any(get_close_matches(name.lower(), LABELS, cutoff=0.7) for name in row)
+    return is_plain and not has_label and all(LABELS & {*map(str.lower, own)} for own in below)
+
+
+def _roles(row: Row) -> set[str]:
     return {own for name in row if name.lower() != "target" and (own := role(name))}
 
 
-def _has_number(row: Sequence[str]) -> bool:
+def _has_number(row: Row) -> bool:
     return any(map(is_number, row))

@@ -6,14 +6,8 @@ from typing import NamedTuple
 import numpy as np
 
 from voxcue.corpus.columns import Listing, Words
-from voxcue.corpus.headings import is_number
+from voxcue.corpus.headings import LABELS, SAID, is_number
 
-SPOOF = "spoof"
-SAID_TARGET = {"target", "tgt", "tar", "genuine"}
-SAID = {*SAID_TARGET, "nontarget", "non-target", "non_target", "imp", "impostor", "imposter", SPOOF}
-"""Labels that can be nothing else. The others may be ids, conditions or decisions."""
-TARGET = {*SAID_TARGET, "1", "1.0", "true", "yes", "same"}
-LABELS = {*SAID, *TARGET, "0", "0.0", "-1", "false", "no", "non", "different"}
 SIDES = {"a", "b"}
 
 

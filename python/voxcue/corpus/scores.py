@@ -10,9 +10,9 @@ from pyarrow import compute
 
 from voxcue.arrays import Array
 from voxcue.corpus.columns import Column, Listing, Words, read_listing
-from voxcue.corpus.headings import is_number
+from voxcue.corpus.headings import LABELS, TARGET, is_number
 from voxcue.corpus.join import Join
-from voxcue.corpus.roles import LABELS, TARGET, Ids, id_columns, likely_score, named_ids, numeric
+from voxcue.corpus.roles import Ids, id_columns, likely_score, named_ids, numeric
 from voxcue.corpus.trials import Trials
 from voxcue.errors import VoxcueError, examples
 from voxcue.files import whole_file
@@ -99,7 +99,7 @@ def _possible_ids(listing: Listing, trials: Trials) -> list[Ids]:
 
 
 def _scores(listing: Listing, ids: Ids, rows: Array | slice, is_target: Array | None) -> Array:
-    """The column named so, or else the only one with numbers that are not labels."""
+    """The column named so, or else the only one with numbers that are not labels or decisions."""
     others = [column for column in listing.filled if column not in ids.columns]
 
     def is_label(column: int) -> bool:
@@ -108,9 +108,12 @@ def _scores(listing: Listing, ids: Ids, rows: Array | slice, is_target: Array | 
         if not listing.holds_only(column, LABELS):
             return False
         said = Words.of(listing.columns[column]).among(TARGET)[rows]
-        return 0 < said.mean() < 1 if is_target is None else np.array_equal(said, is_target)
+        if is_target is not None and np.array_equal(said, is_target):
+            return True
+        has_rival = any(listing.has_fractions(other) for other in others if other != column)
+        return 0 < said.mean() < 1 and (has_rival or is_target is None)  # decisions, perhaps
 
-    columns = listing.named("score") or others
+    columns = [column for column in listing.named("score") if column in others] or others
     if len(columns) > 1:
         unlabelled = [column for column in columns if not is_label(column)]
         columns = numeric(listing, unlabelled) or unlabelled[-1:] or numeric(listing, columns)[-1:]

@@ -12,8 +12,9 @@ import pyarrow as pa
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
 from voxcue.corpus.columns import Column, Listing, Words, read_listing
+from voxcue.corpus.headings import LABELS, SPOOF, TARGET
 from voxcue.corpus.lines import numbered_fields
-from voxcue.corpus.roles import LABELS, SPOOF, TARGET, Ids, id_columns, label_column, with_sides
+from voxcue.corpus.roles import Ids, id_columns, label_column, with_sides
 from voxcue.errors import VoxcueError, examples
 
 log = logging.getLogger(__name__)
