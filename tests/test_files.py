@@ -14,6 +14,7 @@ from voxcue.cli import main
 from voxcue.corpus.intake import read_data, write_data
 from voxcue.errors import VoxcueError
 from voxcue.files import remove, whole_folder, write_text, write_tsv
+from voxcue.root import recipe_root
 from voxcue.spreadsheets import read_tsv
 
 FUSE = ["fuse", "--train-trials", "key", "--train-scores", "a", "--scores"]
@@ -166,3 +167,27 @@ def test_a_work_folder_of_the_first_release_is_ours():
     write_text(Path("results.tsv"), "task\tset\tsystem\tmetric\tvalue\tlow\thigh\n")
     assert main(["step", "report"]) == 0
     assert "<html" in Path("report.html").read_text()
+
+
+def test_a_runner_replaces_a_log_but_no_other_file():
+    def run(log):
+        return subprocess.run([recipe_root() / "utils/run_local.sh", log, "true"]).returncode
+
+    assert [run("x.log"), run("x.log"), run("key")] == [0, 0, 2]
+    assert Path("key").read_text().startswith("e0")
+
+
+def test_a_step_script_is_run_again_after_an_edit_and_not_otherwise():
+    def runs(line):
+        Path("step.sh").write_text(
+            f"#!/usr/bin/env bash\nset -eu\n. {recipe_root()}/utils/once.sh\n"
+            f'fill_once "$2" "$1"\n{line}\necho >>count\n'
+        )
+        Path("step.sh").chmod(0o755)
+        subprocess.run(["./step.sh", "key", "out"], check=True)
+        return len(Path("count").read_text())
+
+    assert runs('sort "$1" >"$2/x"') == 1
+    assert runs('# By line.\nsort "$1" >"$2/x"') == 1
+    assert runs('sort -r "$1" >"$2/y"') == 2
+    assert visible("out") == {"y"}

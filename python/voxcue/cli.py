@@ -47,7 +47,9 @@ def main(argv: list[str] | None = None) -> int:
     except (VoxcueError, OSError) as error:
         print(f"{program}: {error}", file=sys.stderr)
         return 1
-    except MemoryError:
+    except (MemoryError, ImportError) as error:
+        if isinstance(error, ImportError) and "failed to map segment" not in str(error):
+            raise
         cure = "free some, or give it fewer trials, recordings or jobs at once"
         print(f"{program}: out of memory: {cure}", file=sys.stderr)
         return 1

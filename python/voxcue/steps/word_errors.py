@@ -13,9 +13,11 @@ from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import write_data
 from voxcue.corpus.lines import read_keyed, refuse
 from voxcue.engine.settings import stream_of
+from voxcue.engine.stamps import mend
 from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.intervals import Estimate, accuracy_interval
 from voxcue.evaluation.results import Result, write_results
+from voxcue.files import check_folder
 from voxcue.text.spelling import spoken_words
 
 DECODER, SAMPLE = "kaldi_words", "eval_sample"
@@ -33,6 +35,8 @@ def run(args: Namespace) -> None:
     used = settings.upstream(s for name in settings.systems for s in settings.representations(name))
     if not ("words" in used and work.can_make(["words"]) and REFERENCE.exists()):
         return
+    mend(args.out)
+    check_folder(args.out)  # before any decoding
     problems: list[str] = []
     references = read_keyed(REFERENCE, problems)
     refuse(problems)
