@@ -29,7 +29,8 @@ class Other:
     size = 7
 """,
     "my_tools.py": "def used(x): return inner(x)\ndef inner(x): return x + 1\ndef unused(): 8 + 8",
-    "my_late.py": "def late(): return 5",
+    "my_late.py": "def late(): return 5 * Path(__file__).with_name('words.txt').stat().st_size",
+    "words.txt": "aardvark",
 }
 
 
@@ -60,6 +61,7 @@ def digest_of_part(old="", new=""):
         ("x + 1", "x - 1", True),
         ("return 5", "return 6", True),
         ("SCALE = 2", "SCALE = 2\nmy_tools.limit = 4", True),
+        ("aardvark", "abacus", True),
         ("Doubles", "Scales", False),
         ("# twice", "\n\n# again", False),
         ("size = 7", "size = 9", False),

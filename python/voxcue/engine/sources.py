@@ -19,6 +19,8 @@ from pathlib import Path
 
 import xxhash
 
+from voxcue.ownership import file_digest
+
 Name = tuple[str, str]
 """A module, and a dotted name in it. The empty name is the whole module."""
 
@@ -74,6 +76,8 @@ def _definition(module: str, dotted: str) -> tuple[str, list[Name]]:
     statements = source.statements[name]
     used = {ALWAYS, *(each for statement in statements for each in _used(statement))}
     text = "".join([source.version, *map(ast.dump, statements)])
+    if used & {"__file__", "files"}:  # the second is importlib's
+        text += "".join(map(file_digest, source.files_named_in(statements)))
     named = [(module, each) for each in used if source.binds(each.partition(".")[0])]
     named += [each for each in source.imports.get(name, ()) if not is_library(each[0], module)]
     return xxhash.xxh3_64_hexdigest(text.encode()), named
@@ -85,9 +89,10 @@ class _Module:
     def __init__(self, spec: ModuleSpec | None) -> None:
         self.statements: dict[str, list[ast.stmt]] = defaultdict(list)
         self.imports: dict[str, set[Name]] = defaultdict(set)
-        self.version = ""
+        self.version, self.folder = "", Path()
         if spec and spec.origin and spec.origin.endswith(".py"):
             path = Path(spec.origin)
+            self.folder = path.parent
             if STARTED < path.stat().st_mtime <= time.time():
                 self.version = str(STARTED)  # this process may hold the code from before the edit
             tree = ast.parse(path.read_bytes(), path)
@@ -103,6 +108,13 @@ class _Module:
 
     def binds(self, name: str) -> bool:
         return name in self.statements or name in self.imports
+
+    def files_named_in(self, statements: Iterable[ast.stmt]) -> list[Path]:
+        """Data that lies beside the module, such as a dictionary."""
+        nodes = (node for statement in statements for node in ast.walk(statement))
+        words = [str(node.value) for node in nodes if isinstance(node, ast.Constant)]
+        paths = [self.folder / word for word in words if re.fullmatch(r"[\w./-]{1,99}", word)]
+        return list(filter(Path.is_file, paths))
 
     def _scan(self, node: ast.AST, package: str | None) -> None:
         """Note the imports at any depth, and drop the docstrings."""
