@@ -62,6 +62,13 @@ def test_its_own_output_is_replaced_unless_edited_or_an_input(capsys):
     assert "out has changed since" in capsys.readouterr().err
 
 
+def test_a_second_output_is_guarded_too():
+    assert main([*FUSE, "a", "--out", "out", "--save", "key"]) == 1
+    assert main([*FUSE, "a", "--out", "out", "--save", "./out"]) == 1
+    assert not Path("out").exists()
+    assert [main([*FUSE, "a", "--out", "out", "--save", "kept"]) for _ in range(2)] == [0, 0]
+
+
 def test_another_commands_output_is_not_replaced():
     write_text(Path("results.tsv"), "the recipe's")
     assert main([*FUSE, "a", "--out", "results.tsv"]) == 1

@@ -3,7 +3,8 @@
 import argparse
 import logging
 import sys
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
@@ -22,6 +23,8 @@ COMMANDS = {
     "eval": "measure and compare score files against a key",
     "step": "run one of the programs behind the recipe's stages",
 }
+OUTPUTS = ("out", "save")
+"""The arguments that name outputs, in every command and step. Other paths are inputs."""
 
 
 def main(argv: list[str] | None = None) -> int:
@@ -57,13 +60,18 @@ def main(argv: list[str] | None = None) -> int:
         return 130
 
 
-def _guarded(args: argparse.Namespace, program: str) -> AbstractContextManager[None]:
-    """Every command calls its output `out`. Its other paths are inputs."""
+@contextmanager
+def _guarded(args: argparse.Namespace, program: str) -> Iterator[None]:
     others = dict(vars(args))
-    if (out := others.pop("out", None)) is None:
-        return nullcontext()
+    outputs = [path for name in OUTPUTS if (path := others.pop(name, None))]
+    if len({path.resolve() for path in outputs}) < len(outputs):
+        raise VoxcueError(f"{outputs[0]} is given for two outputs: choose another for one")
     values = [x for value in others.values() for x in (value if type(value) is list else [value])]
-    return claimed(out, program.replace("_", "-"), [x for x in values if isinstance(x, Path)])
+    inputs = [value for value in values if isinstance(value, Path)]
+    with ExitStack() as claims:
+        for path in outputs:
+            claims.enter_context(claimed(path, program.replace("_", "-"), inputs))
+        yield
 
 
 def _top_parser() -> argparse.ArgumentParser:
