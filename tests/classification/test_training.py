@@ -11,6 +11,7 @@ from voxcue.audio.loading import load_audio
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.classification.training import classify
+from voxcue.combination.multiclass import MulticlassCombiner
 from voxcue.corpus.intake import write_data
 from voxcue.engine.configuration import resolve
 from voxcue.engine.derived import derive
@@ -32,13 +33,14 @@ def buzz(pitch, seed):
 
 
 @pytest.fixture
-def workspace_with(tmp_path, monkeypatch, caplog):
+def workspace_with(tmp_path, monkeypatch, caplog, all_is_speech):
     """Six low and six high synthetic voices, and one shrill. Jobs run in this process."""
     recordings = []
     for number, register in enumerate(["low"] * 6 + ["high"] * 6 + ["shrill"]):
         path = tmp_path / f"{number}.wav"
         soundfile.write(path, buzz((100 if register == "low" else 200) + number, number), 8000)
         labels = {"speaker": f"s{number}", "register": register, "language": register}
+        labels["parity"] = ["even", "odd"][number % 2]
         recordings.append(Recording(f"s{number}-1", str(path), seconds=2, labels=labels))
     write_data(tmp_path / "data/voices", recordings)
     monkeypatch.chdir(tmp_path)
@@ -71,7 +73,15 @@ def test_a_new_label_needs_only_a_table_and_is_not_redone(workspace_with, caplog
     assert not folder.exists()
 
 
-def test_systems_apart_stay_out_of_the_pack_and_may_skip_the_copies(workspace_with):
+def test_a_detector_of_an_inaudible_label_is_measured_but_left_out(workspace_with, caplog):
+    folder = classify(workspace_with(TASK + 'label = "parity"'), "register")
+    assert (folder / "results.tsv").exists()
+    assert not (folder / "model").exists()
+    assert "its detector is left out" in caplog.text
+
+
+def test_systems_apart_stay_out_of_the_pack_and_may_skip_the_copies(workspace_with, monkeypatch):
+    monkeypatch.setattr(MulticlassCombiner, "beats_chance", lambda *_: True)  # lengths are equal
     workspace = workspace_with("""
         derived.noisy = {of = "voices", kinds = ["noise"]}
         [task.register]

@@ -45,3 +45,17 @@ def test_a_system_that_is_mostly_wrong_is_ignored_rather_than_turned_round():
     scores = noisy_scores(classes, 2, [1, 1]) * [[1], [-1]]
     both, first = (MulticlassCombiner(s, classes).log_odds(s) for s in (scores, scores[:, :1]))
     np.testing.assert_allclose(both, first)
+
+
+def test_only_real_answers_beat_chance():
+    groups = np.arange(60)
+    classes = groups % 3
+
+    def beats(noises, seed=0):
+        return MulticlassCombiner(noisy_scores(classes, 3, noises, seed), classes).beats_chance(
+            groups
+        )
+
+    assert beats([0.5, 1e3])
+    assert not beats([np.nan])
+    assert sum(beats([1e3] * 5, seed) for seed in range(40)) <= 4

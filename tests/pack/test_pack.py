@@ -111,10 +111,10 @@ def test_arrays_score_as_their_files_do(model, audio):
     assert set(from_files.shares) == {"gmm", "poly_mfcc", "poly_plp", "sv_mfcc", "sv_plp", "offset"}
 
 
-def test_every_label_can_be_told(model, audio):
+def test_every_label_that_beats_chance_can_be_told(model, audio):
     pack = Pack.load(model)
-    assert pack.labels == ["channel", "english", "gender", "language", "nativeness", "proficiency"]
-    assert list(pack.classify("proficiency", next(iter(audio.values())))) == ["high", "low", "mid"]
+    assert pack.labels == ["channel", "english", "gender", "language", "nativeness"]
+    assert list(pack.classify("language", next(iter(audio.values())))) == ["es", "ja", "ru", "tr"]
     with pytest.raises(VoxcueError, match="cannot tell 'age', only: channel"):
         pack.classify("age", "any.wav")
 

@@ -20,6 +20,10 @@ class Verifier:
         """Learn from the whole background how to `prepare`."""
         return {}
 
+    def untrained(self, model: Arrays) -> Arrays:
+        """If there is one, a model of that size that learnt nothing. Dev then chooses."""
+        raise NotImplementedError
+
     def prepare(self, model: Arrays, values: Sequence[Any]) -> Array:
         """One compensated row per recording: the work that enrolment and test share."""
         raise NotImplementedError

@@ -55,6 +55,10 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     code = code_of([system.classifier for system in systems])
     inputs = [asdict(task), [asdict(system) for system in systems], code, recordings, shards]
     workspace.once(folder, inputs, partial(_run, workspace, task, systems, recordings, seen))
+    if not (folder / "model").exists():
+        log.warning(
+            "task %s: its detector is left out, as it is not clearly better than chance", name
+        )
     return folder
 
 
@@ -117,7 +121,8 @@ def _run(
     data = Examples(recordings, names.tolist(), classes, groups, values)
 
     outcomes, detector = _experiments(workspace, task, systems, data)
-    detector.save(folder / "model")
+    if detector.fusion.beats_chance(groups[task.training_rows(data, {})]):
+        detector.save(folder / "model")
     write_tables(folder, task, data, outcomes)
 
 

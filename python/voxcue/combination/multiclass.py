@@ -6,10 +6,13 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.combination.newton import minimise
-from voxcue.models.folds import balanced_weights
+from voxcue.models.folds import assign_folds, balanced_weights
 
 PENALTY = 0.3
 """On the squared weights of scores of unit spread, against a loss summed over the rows."""
+FOLDS = 5
+CLEAR = 1.645
+"""Standard errors: guessing gets that far one time in twenty."""
 
 
 @dataclass(frozen=True)
@@ -33,6 +36,21 @@ class MulticlassCombiner:
                 rows = (present == systems).all(axis=1)
                 result[rows] = _one_against_rest(weights @ scores[rows][:, systems] + offsets)
         return result
+
+    def beats_chance(self, groups: Array) -> bool:
+        """Whether held-out rows are told right more often than guessing explains, at equal priors.
+
+        Each of the rows' `groups` counts once, and a row without an answer is a guess.
+        """
+        folds = assign_folds(self.classes, groups, FOLDS)
+        log_odds = np.zeros((len(groups), self.held_out.shape[2]))
+        for own in (folds == fold for fold in np.unique(folds)):
+            rest = MulticlassCombiner(self.held_out[~own], self.classes[~own])
+            log_odds[own] = rest.log_odds(self.held_out[own])
+        is_right, chance = log_odds.argmax(axis=1) == self.classes, 1 / log_odds.shape[1]
+        excess = balanced_weights(self.classes) * (is_right - chance) * log_odds.any(axis=1)
+        by_group = np.bincount(groups, excess)
+        return bool(by_group.sum() > CLEAR * np.linalg.norm(by_group))
 
 
 def _fit(scores: Array, classes: Array) -> tuple[Array, Array]:

@@ -12,11 +12,13 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.combination.combiner import Combiner
 from voxcue.combination.logistic import Penalties
-from voxcue.combination.regression import CombinerOptions
+from voxcue.combination.regression import CombinerOptions, calibrate
 from voxcue.combination.trials import ScoredTrials
 from voxcue.evaluation.metrics import measure
+from voxcue.models.folds import balanced_weights
 
 FOLDS = 5
+SIGNIFICANCE = 0.05
 
 
 def cross_fit(options: CombinerOptions, dev: ScoredTrials) -> Array:
@@ -36,6 +38,24 @@ def cross_fit(options: CombinerOptions, dev: ScoredTrials) -> Array:
 
 def cllr(ratios: Array, is_target: Array) -> float:
     return measure(np.nan_to_num(ratios), is_target)["cllr"]
+
+
+def is_clearly_better(system: str, other: str, dev: ScoredTrials) -> bool:
+    """Whether its calibrated Cllr is lower, by a one-sided t-test over the enrolled speakers."""
+    from scipy.special import stdtrit
+
+    def losses(name: str) -> Array:
+        scale, offset = calibrate(name, dev)
+        ratios = np.nan_to_num(scale * dev.scores[name] + offset)
+        return np.logaddexp(0, np.where(dev.is_target, -ratios, ratios))
+
+    speakers = np.unique(dev.speakers[:, 0], return_inverse=True)[1]
+    weights = balanced_weights(dev.is_target.astype(int))
+    gains = np.bincount(speakers, weights * (losses(other) - losses(system)))
+    if len(gains) < 2:
+        return False
+    error = gains.std(ddof=1) / np.sqrt(len(gains))
+    return bool(gains.mean() > stdtrit(len(gains) - 1, 1 - SIGNIFICANCE) * error)
 
 
 def with_best_shrinkage(

@@ -11,6 +11,7 @@ from voxcue.combination.fusion import DEFAULT, Fusion
 from voxcue.combination.score_files import apply_fusion, train_fusion
 from voxcue.corpus.scores import write_scores
 from voxcue.errors import VoxcueError
+from voxcue.ownership import is_stream
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -55,7 +56,7 @@ def run(args: Namespace) -> None:
         write_scores(args.out, *apply_fusion(fusion, args.scores, args.trials))
     if args.save:
         fusion.save(args.save)
-    is_taken = args.out == Path("/dev/stdout")
+    is_taken = args.out and is_stream(args.out)
     print(*_described(fusion), sep="\n", file=sys.stderr if is_taken else sys.stdout)
 
 

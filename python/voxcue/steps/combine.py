@@ -98,12 +98,8 @@ def _raw_scores(split: TrialSet, systems: list[str]) -> ScoredTrials:
             for stem, trials in split.trials.items()
         ]
         scores[name] = np.concatenate(parts)
-    keys = [
-        np.zeros(len(t), bool) if t.is_target is None else t.is_target
-        for t in split.trials.values()
-    ]
     categories = categorise(split.plan, split.sides(), split.workspace.settings.side_information)
-    return ScoredTrials(scores, np.concatenate(keys), categories, split.speakers())
+    return replace(split.key(), scores=scores, categories=categories)
 
 
 def _contents(trials: ScoredTrials) -> object:

@@ -1,12 +1,22 @@
 """Train verification systems and score the trial lists. Prints their figures on dev."""
 
+import logging
 from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
 from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.metrics import measure
-from voxcue.verification.training import SPLITS, TrialSet, train_systems, verification_systems
+from voxcue.verification.baseline import UNTRAINED
+from voxcue.verification.training import (
+    SPLITS,
+    TrialSet,
+    system_folder,
+    train_systems,
+    verification_systems,
+)
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -19,6 +29,9 @@ def run(args: Namespace) -> None:
     workspace = Workspace()
     systems = args.systems or verification_systems(workspace)
     train_systems(workspace, systems)
+    for system in systems:
+        if (system_folder(system) / UNTRAINED).exists():
+            log.info("%s is left untrained and unnormalised: dev shows no clear gain", system)
     for name in ["dev"] if args.systems else SPLITS:
         split = TrialSet(workspace, name)
         scores = split.raw_scores(systems) if systems and split.paths else {}

@@ -10,7 +10,10 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
+from voxcue.backends.base import Verifier
 from voxcue.classification.detector import Detector
+from voxcue.combination.categories import Categories
+from voxcue.combination.trials import ScoredTrials
 from voxcue.corpus.trials import Trials, read_enrolments, read_trials, resolve_enrolments
 from voxcue.engine.code import code_of
 from voxcue.engine.pipeline import split
@@ -18,6 +21,7 @@ from voxcue.engine.settings import part_of
 from voxcue.engine.shards import read_part
 from voxcue.engine.workspace import Output, Workspace
 from voxcue.kaldi.archives import Table
+from voxcue.verification.baseline import Baseline
 from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import Block, score_trials
 from voxcue.verification.sides import SPEECH, TRAITS, Side, describe
@@ -72,13 +76,19 @@ class StoredStreams:
 
 
 def train_systems(workspace: Workspace, names: Sequence[str]) -> None:
-    outputs = []
+    outputs, dev = [], TrialSet(workspace, "dev")
     for name in names:
         system, sets = System.named(name, workspace.settings), background_sets(workspace, name)
         recordings = [recording for each in sets for recording in workspace.recordings(each)]
         read = StoredStreams.of(workspace, list(system.streams.values()), sets)
-        inputs = [repr(system), recordings, read.folders]
-        outputs.append(Output(system_folder(name), inputs, partial(system.train, recordings, read)))
+        inputs: list[object] = [repr(system), recordings, read.folders]
+        baseline = None
+        if type(system.verifier).untrained is not Verifier.untrained:
+            on_dev = StoredStreams.of(workspace, list(system.streams.values()), ["dev"])
+            baseline = Baseline(dev.plan, dev.sides(["gender"]), dev.key(), on_dev)
+            inputs += [dev.inputs, on_dev.folders, repr(baseline.sides), baseline.key.speakers]
+        make = partial(_train, system, recordings, read, baseline)
+        outputs.append(Output(system_folder(name), inputs, make))
     workspace.once_each("train_systems", outputs, accelerated=True)
 
 
@@ -115,8 +125,17 @@ class TrialSet:
         ends = np.cumsum([len(trials) for trials in self.trials.values()])
         return dict(zip(self.trials, np.split(values, ends[:-1]), strict=True))
 
-    def speakers(self) -> Array:
-        """A row per trial: a number for each side's speaker."""
+    def key(self) -> ScoredTrials:
+        """The labels and speakers, as yet without scores. A list without labels has no targets."""
+        labels = [
+            np.zeros(len(trials), bool) if trials.is_target is None else trials.is_target
+            for trials in self.trials.values()
+        ]
+        return ScoredTrials(
+            {}, np.concatenate(labels), Categories.none(len(self.plan)), self._speakers()
+        )
+
+    def _speakers(self) -> Array:
         speaker = {r.id: r.speaker for r in self.workspace.recordings(self.name)}
         firsts = [group[0] for group in self.plan.whole_groups()]
         names = [speaker[key] for key in (*firsts, *self.plan.test_ids)]
@@ -154,6 +173,18 @@ class TrialSet:
             outputs.append(Output(folder, [made_from, self.inputs], partial(_score, block, read)))
         self.workspace.once_each(f"score_{self.name}", outputs, accelerated=True)
         return (np.load(output.folder / "scores.npy") for output in outputs)
+
+
+def _train(
+    system: System,
+    recordings: Sequence[Recording],
+    read: StoredStreams,
+    baseline: Baseline | None,
+    folder: Path,
+) -> None:
+    system.train(recordings, read, folder)
+    if baseline:
+        baseline.choose(system, folder)
 
 
 def _describe(

@@ -50,6 +50,15 @@ class Cosine(Verifier):
         ]
         return model | {"whiteners": np.stack(whiteners)}
 
+    def untrained(self, model: Arrays) -> Arrays:
+        """Plain cosine."""
+        identity = np.eye(len(model["detector"]))
+        return {
+            "means": np.zeros((1, len(identity))),
+            "detector": identity,
+            "whiteners": identity[None],
+        }
+
     def prepare(self, model: Arrays, values: Sequence[Any]) -> Array:
         vectors = np.asarray(values, np.float64)
         posteriors = _posteriors(model, vectors)
