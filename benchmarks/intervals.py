@@ -19,7 +19,7 @@ Model = Callable[[Random, Array, Array, Array], Array]
 """From each side's speaker, and each trial's two sides, to scores."""
 SIZES = ((24, 7), (10, 4), (100, 3))
 POPULATION, RUNS = 20_000, 400
-SEED = 1  # the intervals' constants were chosen with 0
+SEED = 1  # the detection intervals' constants were chosen with 0
 
 
 def additive(random: Random, speaker: Array, one: Array, other: Array) -> Array:

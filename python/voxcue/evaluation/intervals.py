@@ -17,6 +17,8 @@ from voxcue.evaluation.resampling import Bootstrap
 
 TAIL = 0.025
 FEWEST_SPEAKERS = 3
+MOST_PER_SPEAKER = 100
+"""More words of the same speakers make an unseen bad speaker no rarer."""
 WORST = {"eer": 100.0, "min_dcf": 1.0, "act_dcf": 1e6, "cllr": 1e6, "min_cllr": 1.0}
 """The actual costs have no bound worth the name."""
 BITS_OF_AN_ERROR = 3
@@ -136,7 +138,8 @@ def accuracy_interval(is_correct: Array, speakers: Array) -> Estimate:
     lowest = min(0, values.min())
     span = max(1, values.max()) - lowest
     excess = np.bincount(rows, values - mean) / (span * len(values))
-    variance, share = _widened(float(excess @ excess), count), _recording(count, len(values)) / span
+    variance = _widened(float(excess @ excess), count)
+    share = _recording(count, min(len(values), MOST_PER_SPEAKER * count)) / span
     rate = (mean - lowest) / span
     ends = _lower_end(rate, variance, share), 1 - _lower_end(1 - rate, variance, share)
     return Estimate(100 * mean, *(100 * float(lowest + span * end) for end in ends))

@@ -28,7 +28,7 @@ class Bootstrap:
         weights: Array | None = None,
     ) -> None:
         self.is_target = np.asarray(is_target, dtype=bool)
-        self.weights = np.ones(len(is_target)) if weights is None else weights
+        self.weights = weights
         sides = np.concatenate([speakers, speakers if test_speakers is None else test_speakers])
         names, numbers = np.unique(sides, return_inverse=True)
         self.speakers = len(names)
@@ -39,7 +39,7 @@ class Bootstrap:
     def sizes(self, are_targets: bool) -> tuple[int, int, float]:
         """How many speakers, pairs of them and equally weighted trials one class amounts to."""
         rows = self.is_target == are_targets
-        used, weights = np.flatnonzero(np.bincount(self.pair_of_trial[rows])), self.weights[rows]
+        used, weights = np.flatnonzero(np.bincount(self.pair_of_trial[rows])), self._weights(rows)
         speakers = len(np.union1d(self.one[used], self.other[used]))
         return speakers, len(used), weights.sum() ** 2 / (weights @ weights)
 
@@ -60,12 +60,15 @@ class Bootstrap:
                 parts.append(summarise(*counts, targets[:, :2], nontargets[:, :2], costs))
         return {name: np.concatenate([part[name] for part in parts]) for name in parts[0]}
 
+    def _weights(self, rows: Array) -> Array:
+        return np.ones(np.count_nonzero(rows)) if self.weights is None else self.weights[rows]
+
     def _tally(self, scores: Array, edges: Array, are_targets: bool, costs: Costs) -> Any:
         """A sparse row per pair: its two summed losses, then its trials between thresholds."""
         from scipy.sparse import coo_array
 
         rows = self.is_target == are_targets
-        scores, weights, pairs = scores[rows], self.weights[rows], self.pair_of_trial[rows]
+        scores, weights, pairs = scores[rows], self._weights(rows), self.pair_of_trial[rows]
         bins = np.searchsorted(edges, scores, side="right")
         columns = np.concatenate([np.repeat([0, 1], len(scores)), 2 + bins])
         values = np.concatenate([weights * x for x in (*losses(scores, are_targets, costs), 1)])
