@@ -5,10 +5,12 @@
 #   VOXCUE_CACHE    where set-up and downloads go (default: ~/.cache/voxcue)
 #   VOXCUE_PYTHON   a Python of your own that has the dependencies, instead of the cache's
 #   KALDI_ROOT      a Kaldi of your own; one that is on PATH is used too
+#   VOXCUE_SPEAKER_MODEL  your copy of the default speaker model, which is then not downloaded
 
 VOXCUE_ROOT=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 VOXCUE_CACHE=${VOXCUE_CACHE:-${XDG_CACHE_HOME:-~/.cache}/voxcue}
 [[ $VOXCUE_CACHE == /* ]] || VOXCUE_CACHE=$PWD/$VOXCUE_CACHE
+[[ ${VOXCUE_SPEAKER_MODEL:-/} == [/~]* ]] || VOXCUE_SPEAKER_MODEL=$PWD/$VOXCUE_SPEAKER_MODEL
 export VOXCUE_ROOT VOXCUE_CACHE
 
 # Move folder $2 to the front of the search path named $1, so that sourcing twice adds nothing.

@@ -28,6 +28,7 @@ start_run # installs what is missing, enters the work folder and reads the conf
 if stage 0 "Prepare the data"; then
   "$(voxcue step setting prepare)" ${corpus:+"$corpus"}
   voxcue step augment
+  voxcue step fetch-models
   [[ ! $systems ]] || voxcue step keep-finished
 fi
 

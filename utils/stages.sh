@@ -46,7 +46,7 @@ enter_work_folder() {
   for name in conf local steps utils; do ln -sfn "$root/$name" "$name"; done
   # Grid runners source ./path.sh, and pass on no variable but PATH.
   {
-    for name in VOXCUE_CACHE VOXCUE_PYTHON KALDI_ROOT; do
+    for name in VOXCUE_CACHE VOXCUE_PYTHON VOXCUE_SPEAKER_MODEL KALDI_ROOT; do
       [[ ! ${!name:-} ]] || printf 'export %s=%q\n' "$name" "${!name}"
     done
     printf '. %q\n' "$root/path.sh"

@@ -102,6 +102,14 @@ class Extractor:
         """The program that gets the field `options`, so that a conf is checked against it."""
         return ""
 
+    def files(self) -> Mapping[str, str]:
+        """If it chooses among its `External` settings: those in use, and their files."""
+        return {}
+
+    def fetch(self) -> bool:
+        """Get what it needs from elsewhere. If it cannot, scoring goes on with other streams."""
+        return True
+
     def train(self, data: TrainingData, folder: Path) -> None:
         """Leave in `folder` all that `load` needs, as arrays, text or Kaldi files."""
 

@@ -1,5 +1,6 @@
-"""Where the recipe's scripts and settings are."""
+"""Where the recipe's scripts and settings are, and where downloads go."""
 
+import os
 from pathlib import Path
 
 
@@ -8,3 +9,9 @@ def recipe_root() -> Path:
     package = Path(__file__).resolve().parent
     installed = package / "egs"
     return installed if installed.is_dir() else package.parents[1]
+
+
+def cache_folder() -> Path:
+    """The same as path.sh chooses."""
+    caches = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("VOXCUE_CACHE") or caches / "voxcue")

@@ -75,7 +75,6 @@ def benchmark_tree(corpus, eval_speaker="e"):
         put(corpus / f"{name}.tsv", "\n".join(table).replace(" ", "\t"))
     put(corpus / "verification/trials/dev-core.trials", "m d1 target\nm d2 nontarget\n")
     put(corpus / "verification/trials/dev-core.enroll", "m d1\n")
-    put(corpus / "verification/peers/campplus.ark", "vectors")
 
 
 def test_benchmark(corpus):
@@ -91,7 +90,6 @@ def test_benchmark(corpus):
     assert (list(prepared("languages")), list(prepared("recognizer_fi"))) == (["j"], ["f"])
     assert lines("reference/dev.txt") == ["d1 TWO X"]
     assert lines("trials/dev-core.enroll") == ["m d1"]
-    assert lines("embeddings.ark") == ["vectors"]
 
 
 def test_a_rerun_changes_nothing_and_an_earlier_corpus_goes(corpus):

@@ -87,7 +87,7 @@ def test_upsampled_telephone_speech_has_no_mirror_image(all_is_speech):
 
 
 def test_a_network_of_other_bands_is_refused(network, tmp_path):
-    with pytest.raises(VoxcueError, match=r"(?s)40 bands.*80"):
+    with pytest.raises(VoxcueError, match=r"40 bands.*80"):
         extracted(replace(network, options={"num-mel-bins": 40}), tmp_path, a=NOISE)
 
 

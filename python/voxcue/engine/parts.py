@@ -26,6 +26,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "audio": "streams.audio.Audio",
         "cepstra": "streams.cepstra.Cepstra",
         "constraints": "streams.constraints.Constraints",
+        "embedding": "representations.embeddings.Embedding",
         "encoder": "streams.encoder.Encoder",
         "frames": "streams.cepstra.Frames",
         "gmm_statistics": "representations.statistics.GmmStatistics",

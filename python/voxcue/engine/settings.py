@@ -96,7 +96,7 @@ class Settings:
 
     def externals(self, names: Iterable[str]) -> list[str]:
         """The files and folders that these streams need, directly or not."""
-        return [p for s in self.upstream(names) for p in named(self.extractor(s), External)]
+        return [p for s in self.upstream(names) for p in files_of(self.extractor(s)).values()]
 
     def representations(self, system: str) -> list[str]:
         """A system's representation, or one for each gender."""
@@ -122,3 +122,8 @@ def fields_of(extractor: Extractor, *kinds: object) -> dict[str, str]:
 
 def named(extractor: Extractor, *kinds: object) -> list[str]:
     return list(fields_of(extractor, *kinds).values())
+
+
+def files_of(extractor: Extractor) -> Mapping[str, str]:
+    """The files and folders that it stands on, by the settings that name them."""
+    return extractor.files() or fields_of(extractor, External)

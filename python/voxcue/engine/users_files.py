@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 
+from voxcue.downloads import HUB
 from voxcue.engine.conf_files import Entry, Tree
 from voxcue.engine.inheritance import subtables
 from voxcue.engine.parts import OWN
@@ -43,7 +44,7 @@ def locate_parts(tree: Tree, conf: Path) -> list[str]:
 def locate_externals(tree: Tree, conf: Path, settings: Settings) -> Iterator[Fault]:
     for stream, table in subtables(tree["stream"]).items():
         for key, name in fields_of(settings.extractor(stream), External).items():
-            if not name.startswith(MADE_BY_THE_RECIPE):
+            if not name.startswith((*MADE_BY_THE_RECIPE, HUB)):
                 entry = table.get(key)
                 entry = entry if isinstance(entry, Entry) else Entry(name, conf, ("stream", stream))
                 if (path := _located(name, entry.file, conf)).exists():

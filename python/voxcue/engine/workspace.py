@@ -16,10 +16,10 @@ from voxcue.engine.code import code_of
 from voxcue.engine.jobs import Jobs
 from voxcue.engine.pipeline import Pipeline, split, unlabelled
 from voxcue.engine.recipe_settings import RecipeSettings
-from voxcue.engine.settings import named, part_of, stream_of
+from voxcue.engine.settings import files_of, named, part_of, stream_of
 from voxcue.engine.shards import Shard, read_part, require_values, write_indexes
 from voxcue.errors import VoxcueError
-from voxcue.extractor import Batch, External, Extractor, ModelOf, OptionalStream, P, R, Stream
+from voxcue.extractor import Batch, Extractor, ModelOf, OptionalStream, P, R, Stream
 from voxcue.files import whole_folder
 
 log = logging.getLogger(__name__)
@@ -96,7 +96,7 @@ class Workspace:
             extractor = self.settings.extractor(stream)
             table = self.settings.stream[stream]
             used = [self.model(stream_of(name)) for name in named(extractor, ModelOf)]
-            externals = [self.folder / path for path in named(extractor, External)]
+            externals = [self.folder / path for path in files_of(extractor).values()]
             externals += [archive for path in externals for archive in archives_behind(path)]
             made_from = stamps.fingerprint([table, used, externals, code_of(extractor, Shard)])
             folder = self.pipeline.model_folder(stream)

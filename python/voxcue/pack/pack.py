@@ -70,9 +70,9 @@ class Pack:
         contents = layout.read_pack(Path(folder), None if parts is None else Path(parts))
         streams = contents.settings.stream
         readers = {
-            name: {**table, "archive": os.fspath(embeddings or "")}
+            name: {**table, "archive": str(Path(embeddings).absolute()) if embeddings else ""}
             for name, table in streams.items()
-            if table["extractor"] == "archive_embedding"
+            if table["extractor"] in ("embedding", "archive_embedding")
         }
         if embeddings and not readers:
             raise VoxcueError(f"{folder} was trained without embeddings, so it cannot use any")
@@ -82,8 +82,7 @@ class Pack:
     @property
     def systems(self) -> list[str]:
         """The verification systems and their combinations."""
-        absent = set(self._fusion.calibrations) - set(self._usable(self._fusion.names))
-        return [name for name in self._fusion.names if name not in absent]
+        return self._offered(self._fusion.names)
 
     @property
     def labels(self) -> list[str]:
@@ -138,7 +137,7 @@ class Pack:
                 sides.update(features.sides)
                 skipped += features.skipped
             ratios = self._fusion.ratios(*self._scores(names, plan, sides, spool), names)
-        return {name: ratios[name] for name in self.systems if name in ratios}, skipped
+        return {name: ratios[name] for name in self._fusion.names if name in ratios}, skipped
 
     @property
     def _reads_embeddings(self) -> bool:
@@ -179,18 +178,23 @@ class Pack:
         home = f"{layout.DETECTORS}/{label}"
         return Detector.load(self.folder / home, self._contents.documents[f"{home}/{DESCRIPTION}"])
 
+    def _offered(self, names: Sequence[str]) -> list[str]:
+        """Only what is asked about is fetched."""
+        known = [name for name in self._fusion.names if name in names]
+        absent = set(self._fusion.calibrations) - set(self._usable(known))
+        return [name for name in known if name not in absent]
+
     def _usable(self, names: Sequence[str]) -> dict[str, System]:
         """The systems behind `names`, but for those whose scores or vectors come from outside."""
         needed, systems = self._fusion.needs(names), {}
         for name in self.settings.system:
             streams = self.settings.upstream(self.settings.representations(name))
-            lacks_archive = any(self.settings.stream[s].get("archive") == "" for s in streams)
-            if name in needed and not lacks_archive:
+            if name in needed and all(self.settings.extractor(s).fetch() for s in streams):
                 systems[name] = System.named(name, self.settings)
         return systems
 
     def _front_end(self, names: Sequence[str], use_labels: bool = False) -> FrontEnd:
-        if unknown := [name for name in names if name not in self.systems]:
+        if unknown := [name for name in names if name not in self._offered([name])]:
             raise VoxcueError(
                 f"{self.folder} cannot score with '{unknown[0]}'; it has: "
                 f"{', '.join(self.systems) or 'no verification system'}"

@@ -50,8 +50,6 @@ def _verification(folder: Path, recordings: list[Recording]) -> Corpus:
     for split in ("dev", "eval"):
         if (table := folder / "reference" / f"{split}.tsv").exists():
             corpus.files[f"reference/{split}.txt"] = _joined(_segments(table, corpus.sets[split]))
-    if (vectors := folder / "peers" / "campplus.ark").exists():
-        corpus.files["embeddings.ark"] = vectors.read_bytes()
     return corpus
 
 

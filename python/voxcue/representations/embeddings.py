@@ -1,24 +1,28 @@
-"""Neural speaker embeddings: read from an archive, or computed by an ONNX model."""
+"""Neural speaker embeddings: computed by an ONNX model, or read from an archive."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
-from voxcue.arrays import Array, device, load_arrays, save_arrays
+from voxcue.arrays import Array, load_arrays, save_arrays
 from voxcue.errors import VoxcueError, examples
 from voxcue.extractor import Batch, External, Extracted, Extractor, Stream, TrainingData
 from voxcue.kaldi.archives import Wave
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
 from voxcue.kaldi.vectors import read_vectors
 from voxcue.ranges import Rate
+from voxcue.representations.speaker_model import DEFAULT, fetch_model, is_published, model_path
+from voxcue.representations.speaker_network import SpeakerNetwork
 from voxcue.streams.windows import Window, speech_windows
 
 FBANK = {"num-mel-bins": 80, "dither": 0}
+COPY = "model.onnx"
+
+Vectors = Mapping[str, Array]
 
 
 @dataclass(frozen=True)
@@ -30,6 +34,9 @@ class ArchiveEmbedding(Extractor):
     vad: Stream
     """Extractors give a vector even for silence, which must count as no evidence."""
 
+    def fetch(self) -> bool:
+        return bool(self.archive)
+
     def train(self, data: TrainingData, folder: Path) -> None:
         vectors = read_vectors(Path(self.archive))
         keys = [recording.id for recording in data.recordings]
@@ -40,7 +47,7 @@ class ArchiveEmbedding(Extractor):
             )
         save_arrays(folder, {"size": np.array(_size(vectors))})
 
-    def load(self, folder: Path) -> Mapping[str, Array]:
+    def load(self, folder: Path) -> Vectors:
         if not self.archive:
             return {}
         vectors, trained = read_vectors(Path(self.archive)), load_arrays(folder)["size"].item()
@@ -51,7 +58,7 @@ class ArchiveEmbedding(Extractor):
             )
         return vectors
 
-    def extract(self, batch: Batch, model: Mapping[str, Array]) -> Extracted:
+    def extract(self, batch: Batch, model: Vectors) -> Extracted:
         for key in batch.recordings:
             if key in model and model[key].any():
                 yield key, model[key]
@@ -60,8 +67,73 @@ class ArchiveEmbedding(Extractor):
 
 
 @dataclass(frozen=True)
+class Embedding(Extractor):
+    """A published network's vector of the speech. An archive that is there takes its place.
+
+    A model pack knows the network by its signature, and holds a copy only of a local file.
+    """
+
+    accelerated = True
+
+    vad: Stream
+    kept: Stream = Stream("")
+    """`audio.kept`, which saves finding the speech again."""
+    model: External = External(DEFAULT)
+    """An ONNX file, or hf://OWNER/REPOSITORY/FILE; with none, only the archive counts."""
+    archive: External = External("")
+
+    @property
+    def _archived(self) -> ArchiveEmbedding | None:
+        """Only an archive of the work folder may be absent: others have their whole path."""
+        path = Path(self.archive)
+        is_meant = not self.model or (self.archive and (path.is_absolute() or path.exists()))
+        return ArchiveEmbedding(self.archive, self.vad) if is_meant else None
+
+    def files(self) -> Mapping[str, str]:
+        if self._archived:
+            return {"archive": self.archive}
+        return {"model": str(model_path(self.model))}
+
+    def fetch(self) -> bool:
+        if self._archived:
+            return self._archived.fetch()
+        return not is_published(self.model) or fetch_model(self.model)
+
+    def train(self, data: TrainingData, folder: Path) -> None:
+        if self._archived:
+            self._archived.train(data, folder)
+            return
+        signature = self._network(model_path(self.model)).signature
+        save_arrays(folder, {"size": np.array(len(signature)), "signature": signature})
+        if not is_published(self.model):
+            shutil.copyfile(self.model, folder / COPY)
+
+    def load(self, folder: Path) -> SpeakerNetwork | Vectors:
+        if self._archived:
+            return self._archived.load(folder)
+        if not self.fetch():
+            raise VoxcueError("this needs the speaker model")
+        path = model_path(self.model) if is_published(self.model) else folder / COPY
+        if not (network := self._network(path)).gives(load_arrays(folder)["signature"]):
+            raise VoxcueError(
+                f"{path} is another network than the pack was trained with: give that one, "
+                f"which its conf named {self.model}, or train a pack with this one"
+            )
+        return network
+
+    def _network(self, path: Path) -> SpeakerNetwork:
+        return SpeakerNetwork(path, "3d-speaker" if self.model == DEFAULT else "")
+
+    def extract(self, batch: Batch, model: SpeakerNetwork | Vectors) -> Extracted:
+        if not isinstance(model, SpeakerNetwork):
+            return ArchiveEmbedding(self.archive, self.vad).extract(batch, model)
+        windows = speech_windows(batch, self.vad, self.kept, model.filter_bank.rate)
+        return _averaged(windows, lambda own: [model.embed(window.samples) for window in own])
+
+
+@dataclass(frozen=True)
 class OnnxEmbedding(Extractor):
-    """A network from 1 x frames x bands of Kaldi's filter bank, less its mean, to a vector."""
+    """Any other network from 1 x frames x bands of Kaldi's filter bank, less its mean."""
 
     accelerated = True
 
@@ -69,36 +141,23 @@ class OnnxEmbedding(Extractor):
     vad: Stream
     rate: Rate = 16000
     hamming: bool = True
-    """WeSpeaker's window; 3D-Speaker keeps Kaldi's own."""
+    """Or else Kaldi's own window."""
     options: Options = field(default_factory=dict)
 
     def kaldi_program(self) -> str:
         return "compute-fbank-feats"
 
     def train(self, data: TrainingData, folder: Path) -> None:
-        shutil.copyfile(self.model, folder / "model.onnx")
+        shutil.copyfile(self.model, folder / COPY)
 
-    def load(self, folder: Path) -> Any:
-        import onnxruntime
+    def load(self, folder: Path) -> SpeakerNetwork:
+        return SpeakerNetwork(folder / COPY)
 
-        provider = "CUDAExecutionProvider" if device() == "cuda" else "CPUExecutionProvider"
-        if provider not in onnxruntime.get_available_providers():
-            raise VoxcueError(
-                "onnxruntime has no GPU support: install onnxruntime-gpu in its place"
-            )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # jobs are the parallelism
-        try:
-            return onnxruntime.InferenceSession(folder / "model.onnx", options, [provider])
-        except Exception as error:  # its errors have no narrower base
-            raise VoxcueError(f"{self.model} is no ONNX model in one file: {error}") from None
+    def extract(self, batch: Batch, model: SpeakerNetwork) -> Extracted:
+        def embed(windows: list[Window]) -> list[Array]:
+            return [model.run(bands - bands.mean(axis=0)) for bands in self._filter_banks(windows)]
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
-        windows = speech_windows(batch, self.vad, "", self.rate)
-        for key, group in groupby(windows, key=lambda window: window.key):
-            own = list(group)
-            vectors = [self._embed(model, bands) for bands in self._filter_banks(own)]
-            yield key, np.average(vectors, axis=0, weights=[w.speech.sum() for w in own])
+        return _averaged(speech_windows(batch, self.vad, "", self.rate), embed)
 
     def _filter_banks(self, windows: list[Window]) -> list[Array]:
         waves = {
@@ -112,16 +171,13 @@ class OnnxEmbedding(Extractor):
         with kaldi_scratch() as kaldi:
             return list(kaldi.filter("compute-fbank-feats", waves, shape, *options).values())
 
-    def _embed(self, model: Any, bands: Array) -> Array:
-        try:
-            centred = bands - bands.mean(axis=0)
-            return model.run(None, {model.get_inputs()[0].name: centred[None]})[0].ravel()
-        except Exception as error:
-            raise VoxcueError(
-                f"{self.model} does not take 1 x {bands.shape[0]} frames x {bands.shape[1]} bands "
-                f"({error}): set num-mel-bins in options, or export it for any number of frames"
-            ) from None
+
+def _averaged(windows: Iterable[Window], embed: Callable[[list[Window]], list[Array]]) -> Extracted:
+    """Each recording's windows, by their seconds of speech."""
+    for key, group in groupby(windows, key=lambda window: window.key):
+        own = list(group)
+        yield key, np.average(embed(own), axis=0, weights=[w.speech.sum() for w in own])
 
 
-def _size(vectors: Mapping[str, Array]) -> int:
+def _size(vectors: Vectors) -> int:
     return len(next(iter(vectors.values())))

@@ -7,7 +7,8 @@ from pathlib import Path
 
 from voxcue.classification.detector import Detector
 from voxcue.combination.fusion import FUSION_FILE
-from voxcue.engine.settings import Settings, fields_of
+from voxcue.downloads import HUB
+from voxcue.engine.settings import Settings, fields_of, files_of
 from voxcue.engine.tables import ConfTable
 from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
@@ -57,5 +58,8 @@ def run(args: Namespace) -> None:
 
 def _portable(settings: Settings, stream: str) -> ConfTable:
     """Files that only training read keep their names, but not their maker's folders."""
-    files = fields_of(settings.extractor(stream), External)
-    return {**settings.stream[stream]} | {key: Path(path).name for key, path in files.items()}
+    extractor, table = settings.extractor(stream), dict(settings.stream[stream])
+    for key, path in fields_of(extractor, External).items():
+        name = path if path.startswith(HUB) else Path(path).name
+        table[key] = name if key in files_of(extractor) else ""
+    return table
