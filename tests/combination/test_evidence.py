@@ -57,8 +57,8 @@ def test_weak_systems_do_not_spoil_a_strong_one():
 
 
 def test_bounds_count_speakers_and_not_their_trials():
-    assert Bounds.of(trials(5, 0, sides=4)) == Bounds.of(trials(5, 0, sides=30))
-    assert Bounds.of(trials(5, 0)) == pytest.approx((-np.log(4 * 5 + 1), np.log(4 * 10 + 1)))
+    assert Bounds.of(trials(5, 0, sides=5)) == Bounds.of(trials(5, 0, sides=30))
+    assert Bounds.of(trials(5, 0)) == pytest.approx((-np.log(8 * 5 + 1), np.log(8 * 10 + 1)))
 
 
 def test_bounds_keep_the_order_in_a_score_files_digits_and_spare_modest_ratios():
@@ -76,7 +76,7 @@ def test_shares_add_up_to_the_bounded_ratio_after_saving(name, tmp_path):
     fusion, others = Fusion.load(tmp_path / "fusion.json"), trials(4, 1)
     extreme = {system: 30 * own for system, own in others.scores.items()}
     ratios = fusion.ratios(extreme, others.categories, [name])[name]
-    assert 3.5 < ratios.max() < np.log(4 * 15 + 1)
+    assert 3.5 < ratios.max() < np.log(8 * 15 + 1)
     np.testing.assert_allclose(
         sum(fusion.shares(name, extreme, others.categories).values()), ratios
     )

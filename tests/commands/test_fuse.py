@@ -80,7 +80,7 @@ def test_many_trials_of_three_speakers_give_modest_ratios(tmp_path):
     fusion = train_fusion(key, [scores])
     assert 0.3 < np.abs(apply_fusion(fusion, [scores])[1]).max() < 1.5
     scores.write_text("x y 1e5\nx z -1e5\n")
-    assert apply_fusion(fusion, [scores])[1] == pytest.approx([np.log(13), -np.log(13)], abs=0.01)
+    assert apply_fusion(fusion, [scores])[1] == pytest.approx([np.log(25), -np.log(25)], abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.combination.trials import ScoredTrials
 
-TRIALS_EACH = 4
+TRIALS_EACH = 8
 """One speaker's target trials, or one pair's nontarget trials, count as at most this many."""
 UNCHANGED = 0.8
 """Up to this share of a bound, ratios stay as they are."""
