@@ -1,7 +1,7 @@
 """Who is talking, whether they are native, how proficient, and in what language."""
 
 from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from voxcue.combination.fusion import Fusion
@@ -31,7 +31,7 @@ _HOMES = {
 }
 
 
-def __getattr__(name: str) -> Any:
+def __getattr__(name: str) -> object:
     """Imported on first use, so that `voxcue --help` need not wait for NumPy."""
     if name not in __all__:
         raise AttributeError(f"module 'voxcue' has no attribute '{name}'")

@@ -13,7 +13,7 @@ from typing import Any, ClassVar, Concatenate, NewType, ParamSpec, Protocol, Typ
 from voxcue.arrays import Array, load_arrays
 from voxcue.audio.frames import Speech
 from voxcue.audio.recording import Recording
-from voxcue.kaldi.archives import Table
+from voxcue.kaldi.archives import Table, Value
 
 Stream = NewType("Stream", str)
 """A setting that names an input: `name`, or `name.part` of an extractor with several outputs.
@@ -30,7 +30,10 @@ ModelOf = NewType("ModelOf", str)
 External = NewType("External", str)
 """A setting that names a file or folder that training reads: a change in it redoes the stream."""
 
-Extracted = Iterator[tuple[str, Any]]
+Model = Any
+"""Whatever an extractor's `load` gives. Its own `extract` names the type."""
+
+Extracted = Iterator[tuple[str, Value]]
 """Pairs of id and value, or of id and a dict of parts. A recording left out has failed."""
 
 P = ParamSpec("P")
@@ -45,7 +48,7 @@ class Batch(Protocol):
 
     def __getitem__(self, stream: str) -> Table: ...
 
-    def model_of(self, stream: str) -> Any:
+    def model_of(self, stream: str) -> Model:
         """What another stream's extractor loaded."""
 
     def speech(self, key: str) -> Speech | None:
@@ -70,7 +73,7 @@ class TrainingData(Protocol):
     def batches(self) -> Iterator[Batch]:
         """Walk the data in this process: for light work only."""
 
-    def model_of(self, stream: str) -> Any: ...
+    def model_of(self, stream: str) -> Model: ...
 
     def map(
         self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
@@ -113,9 +116,9 @@ class Extractor:
     def train(self, data: TrainingData, folder: Path) -> None:
         """Leave in `folder` all that `load` needs, as arrays, text or Kaldi files."""
 
-    def load(self, folder: Path) -> Any:
+    def load(self, folder: Path) -> Model:
         """The model that `extract` gets. Called once per process."""
         return load_arrays(folder)
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: Model) -> Extracted:
         raise NotImplementedError

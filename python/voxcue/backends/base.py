@@ -6,17 +6,17 @@ Subclasses are frozen dataclasses whose fields are the settings in a system's `v
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
+from voxcue.kaldi.archives import Value
 
 
 @dataclass(frozen=True)
 class Verifier:
     """Turns enrolments and tests into rows whose inner product is the score."""
 
-    def train(self, values: Sequence[Any], recordings: Sequence[Recording]) -> Arrays:
+    def train(self, values: Sequence[Value], recordings: Sequence[Recording]) -> Arrays:
         """Learn from the whole background how to `prepare`."""
         return {}
 
@@ -24,7 +24,7 @@ class Verifier:
         """If there is one, a model of that size that learnt nothing. Dev then chooses."""
         raise NotImplementedError
 
-    def prepare(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def prepare(self, model: Arrays, values: Sequence[Value]) -> Array:
         """One compensated row per recording: the work that enrolment and test share."""
         raise NotImplementedError
 
@@ -45,10 +45,10 @@ class Verifier:
 class Classifier:
     """Scores each class of a label; higher is likelier."""
 
-    def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
+    def train(self, values: Sequence[Value], classes: Array, speakers: Array) -> Arrays:
         """`classes` numbers each value's class from 0, and `speakers` its speaker."""
         raise NotImplementedError
 
-    def score(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def score(self, model: Arrays, values: Sequence[Value]) -> Array:
         """A row per value and a column per class."""
         raise NotImplementedError

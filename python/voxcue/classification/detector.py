@@ -14,7 +14,7 @@ from voxcue.backends.base import Classifier
 from voxcue.combination.multiclass import MulticlassCombiner
 from voxcue.engine.parts import instantiate
 from voxcue.errors import VoxcueError
-from voxcue.kaldi.archives import Table
+from voxcue.kaldi.archives import Table, Value
 from voxcue.models.folds import assign_folds
 
 DESCRIPTION = "detector.json"
@@ -29,7 +29,7 @@ class Examples:
     classes: Array
     groups: Array
     """Numbers what folds keep together: as a rule, speakers."""
-    values: Mapping[str, Sequence[Any]]
+    values: Mapping[str, Sequence[Value]]
     """For each system, a value per recording, or None."""
 
 
@@ -61,7 +61,7 @@ class LabelSystem:
             if len(set(examples.classes[part])) == len(examples.class_names)
         ]
 
-    def score(self, models: Sequence[Arrays], values: Sequence[Any], classes: int) -> Array:
+    def score(self, models: Sequence[Arrays], values: Sequence[Value], classes: int) -> Array:
         """A row per value and a column per class; NaN without a value or a model."""
         scores = np.full((len(values), classes), np.nan)
         rows = [row for row, value in enumerate(values) if value is not None]
@@ -114,7 +114,7 @@ class Detector:
         systems, models = [self.systems[i] for i in places], [self.models[i] for i in places]
         return Detector(self.classes, systems, models, fusion)
 
-    def scores(self, values: Mapping[str, Sequence[Any]]) -> Array:
+    def scores(self, values: Mapping[str, Sequence[Value]]) -> Array:
         """By recording, system and class, from each system's values."""
         columns = [
             system.score(models, values[system.name], len(self.classes))

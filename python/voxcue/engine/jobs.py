@@ -16,7 +16,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from voxcue.arrays import use_device
 from voxcue.engine.stamps import BY_HAND
@@ -40,7 +40,7 @@ class Jobs:
         self,
         name: str,
         function: Callable[..., R],
-        argument_tuples: Iterable[Sequence[Any]],
+        argument_tuples: Iterable[Sequence[object]],
         accelerated: bool = False,
     ) -> Iterator[R]:
         """Make every call now, spread over `$nj` jobs, and give the results in order."""
@@ -91,7 +91,7 @@ class Jobs:
             raise VoxcueError(f"{name}: {causes[0] if causes else 'a job failed; see its log'}")
 
 
-def _results(folder: Path, count: int) -> Iterator[Any]:
+def _results(folder: Path, count: int) -> Iterator[R]:
     """One at a time, so that a sum over them needs the memory of one."""
     try:
         for index in range(count):

@@ -6,7 +6,6 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -15,8 +14,8 @@ from voxcue.audio.frames import Speech, cut
 from voxcue.audio.recording import Recording
 from voxcue.engine.settings import Settings, named, part_of, stream_of
 from voxcue.errors import VoxcueError
-from voxcue.extractor import Extracted, Stream
-from voxcue.kaldi.archives import Table
+from voxcue.extractor import Extracted, Model, Stream
+from voxcue.kaldi.archives import Table, Value
 from voxcue.kaldi.programs import KaldiError
 
 BATCH_SECONDS = 1200
@@ -28,7 +27,7 @@ NOT_FINITE = "its values are not finite"
 class Outputs:
     """What one extractor made of one batch."""
 
-    parts: dict[str, dict[str, Any]]
+    parts: dict[str, dict[str, Value]]
     skipped: dict[str, str]
 
 
@@ -37,12 +36,12 @@ class Pipeline:
     settings: Settings
     folder: Path
     """Holds `<stream>/model/` for each trained stream."""
-    _models: dict[str, Any] = field(default_factory=dict)
+    _models: dict[str, Model] = field(default_factory=dict)
 
     def model_folder(self, stream: str) -> Path:
         return self.folder / stream / "model"
 
-    def model_of(self, name: str) -> Any:
+    def model_of(self, name: str) -> Model:
         stream = stream_of(name)
         if stream not in self._models:
             self._models[stream] = self.settings.extractor(stream).load(self.model_folder(stream))
@@ -61,7 +60,7 @@ class Pipeline:
     ) -> Outputs:
         extractor = self.settings.extractor(stream)
         batch = self.batch(stream, [unlabelled(r, extractor.labels) for r in recordings], read)
-        parts: dict[str, dict[str, Any]] = defaultdict(dict)
+        parts: dict[str, dict[str, Value]] = defaultdict(dict)
         missing = set(batch.recordings)
         for key, value in self._values(stream, batch) if missing else ():
             values = value if isinstance(value, Mapping) else {"value": value}
@@ -104,7 +103,7 @@ class InputBatch:
 
     recordings: Mapping[str, Recording]
     read: Callable[[str], Table]
-    load: Callable[[str], Any]
+    load: Callable[[str], Model]
     skipped: dict[str, str] = field(default_factory=dict)
     _tables: dict[str, Table] = field(default_factory=dict)
     _latest: dict[tuple[str, int], Array] = field(default_factory=dict)
@@ -116,7 +115,7 @@ class InputBatch:
             self._tables[stream] = {key: table[key] for key in self.recordings if key in table}
         return self._tables[stream]
 
-    def model_of(self, stream: str) -> Any:
+    def model_of(self, stream: str) -> Model:
         return self.load(stream)
 
     def speech(self, key: str) -> Speech | None:
@@ -166,7 +165,7 @@ def unlabelled(recording: Recording, kept: Sequence[str] = ()) -> Recording:
     return replace(recording, labels={k: v for k, v in recording.labels.items() if k in kept})
 
 
-def _as_stored(value: Any) -> Any:
+def _as_stored(value: Value) -> Value:
     """In an archive's types, so that a pack sees the very numbers that the recipe stored."""
     if not isinstance(value, np.ndarray):
         return value

@@ -1,12 +1,12 @@
 """The work folder: makes each stream for each set once, and again when what makes it changes."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any, Concatenate, NamedTuple
+from typing import Concatenate, NamedTuple
 
 from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
@@ -19,8 +19,18 @@ from voxcue.engine.recipe_settings import RecipeSettings
 from voxcue.engine.settings import files_of, named, part_of, stream_of
 from voxcue.engine.shards import Shard, read_part, require_values, write_indexes
 from voxcue.errors import VoxcueError
-from voxcue.extractor import Batch, Extractor, ModelOf, OptionalStream, P, R, Stream
+from voxcue.extractor import (
+    Batch,
+    Extractor,
+    Model,
+    ModelOf,
+    OptionalStream,
+    P,
+    R,
+    Stream,
+)
 from voxcue.files import whole_folder
+from voxcue.kaldi.archives import Value
 
 log = logging.getLogger(__name__)
 
@@ -83,7 +93,7 @@ class Workspace:
         self.extract([stream], [name])
         return self._shard_folders[stream_of(stream), name]
 
-    def values(self, stream: str, name: str) -> dict[str, Any]:
+    def values(self, stream: str, name: str) -> dict[str, Value]:
         """A whole set's values in memory: for vectors and strings, not for frames."""
         tables = (read_part(path, part_of(stream)) for path in self.shard_folders(stream, name))
         return dict(
@@ -200,7 +210,7 @@ class StoredTrainingData:
     def batches(self) -> Iterator[Batch]:
         return (shard.batch() for shard in self.shards)
 
-    def model_of(self, stream: str) -> Any:
+    def model_of(self, stream: str) -> Model:
         return self.workspace.pipeline.model_of(stream)
 
     def map(
@@ -212,12 +222,14 @@ class StoredTrainingData:
         (result,) = self._submit(partial(function, *args, **kwargs), [()])
         return result
 
-    def _submit(self, function: Callable[..., R], calls: Sequence[Sequence[Any]]) -> Iterator[R]:
+    def _submit(self, function: Callable[..., R], calls: Sequence[Sequence[object]]) -> Iterator[R]:
         self.passes += 1
         accelerated = self.workspace.settings.extractor(self.stream).accelerated
         name = f"train_{self.stream}.{self.passes}"
         return self.workspace.jobs.map(name, function, calls, accelerated)
 
 
-def _on_batch(function: Callable[..., R], shard: Shard, args: Any, kwargs: Any) -> R:
+def _on_batch(
+    function: Callable[..., R], shard: Shard, args: Sequence[object], kwargs: Mapping[str, object]
+) -> R:
     return function(shard.batch(), *args, **kwargs)

@@ -14,8 +14,10 @@ from voxcue.kaldi.values import Wave as Wave
 
 KEY = re.compile(rb"\s*+(\S++)[ \t]")
 
-Table = Mapping[str, Any]
-"""By recording id: float matrices or vectors, int32 vectors, waves, or strings of tokens."""
+Value = Any
+"""A float matrix or vector, an int32 vector, a wave, or a string of tokens: a conf says which."""
+Table = Mapping[str, Value]
+"""By recording id."""
 
 
 def is_text(table: Table) -> bool:
@@ -33,7 +35,7 @@ def write_table(path: Path, table: Table) -> dict[str, int]:
     return offsets
 
 
-def read_table(path: Path) -> dict[str, Any]:
+def read_table(path: Path) -> dict[str, Value]:
     """Read what `write_table` or a Kaldi program wrote: text if it is named *.txt, else an ark."""
     if path.suffix == ".txt":
         return read_lines(path)
@@ -46,7 +48,7 @@ def read_lines(path: Path) -> dict[str, str]:
     return {key: rest.strip() for key, _, rest in (line.partition(" ") for line in lines if line)}
 
 
-def read_value(place: str | Path) -> Any:
+def read_value(place: str | Path) -> Value:
     """One value, from a file of its own or from `archive:offset` as an scp gives it."""
     path, _, offset = str(place).rpartition(":")
     content = mapped(Path(path if offset.isdigit() else place))

@@ -15,10 +15,9 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from voxcue.errors import VoxcueError
-from voxcue.kaldi.archives import Table, read_table, write_table
+from voxcue.kaldi.archives import Table, Value, read_table, write_table
 from voxcue.root import recipe_root
 
 Options = Mapping[str, float | bool]
@@ -72,7 +71,7 @@ class Kaldi:
         link.symlink_to(path.resolve())
         return link.name
 
-    def read(self, name: str) -> dict[str, Any]:
+    def read(self, name: str) -> dict[str, Value]:
         return read_table(self.folder / name)
 
     def run(self, program: str, *arguments: str, may_find_nothing: bool = False) -> str:
@@ -99,7 +98,7 @@ class Kaldi:
             sys.stderr.write(log)
         return log
 
-    def filter(self, program: str, table: Table, *arguments: str) -> dict[str, Any]:
+    def filter(self, program: str, table: Table, *arguments: str) -> dict[str, Value]:
         """Pass a table through a program whose last two arguments are its input and its output.
 
         A recording that is too short for one frame is left out.

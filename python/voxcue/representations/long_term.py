@@ -1,7 +1,6 @@
 """What normalised cepstra hide: the channel's colour, its smearing in time, and the pitch."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -27,7 +26,7 @@ class LongTermStatistics(Extractor):
     """Raw, with the energy in the first column."""
     vad: Stream
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, wave in batch[self.audio].items():
             cepstra, speech = batch[self.cepstra][key], np.flatnonzero(batch[self.vad][key])
             spectra = _spectra(wave, speech[:: len(speech) // MOST_SPECTRA + 1])

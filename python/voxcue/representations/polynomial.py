@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from functools import cache
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
@@ -21,7 +21,7 @@ class Polynomial(Extractor):
     dimensions: CountOrZero = 0
     """How many of the frames' first dimensions to expand; 0 for all."""
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, frames in batch[self.frames].items():
             yield key, monomial_means(frames[:, : self.dimensions or None])
 

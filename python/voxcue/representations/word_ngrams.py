@@ -1,10 +1,9 @@
 """Counts of a recording's word n-grams, in the form that `models.ngrams` takes."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 from xxhash import xxh32_intdigest
@@ -45,7 +44,7 @@ class WordNgrams(Extractor):
         except RuntimeError as error:
             raise VoxcueError(f"pieces = {self.pieces} does not suit the text: {error}") from error
 
-    def load(self, folder: Path) -> Any:
+    def load(self, folder: Path) -> Callable[[str], list[str]]:
         """The function that splits a text into units."""
         if not self.pieces:
             return str.split
@@ -53,7 +52,7 @@ class WordNgrams(Extractor):
 
         return SentencePieceProcessor(str(folder / "pieces.model")).encode_as_pieces
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: Callable[[str], list[str]]) -> Extracted:
         for key, text in batch[self.words].items():
             if units := model(text):
                 yield key, count_ngrams(units, self.order)

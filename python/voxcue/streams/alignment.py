@@ -3,7 +3,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,7 +47,7 @@ class Alignment(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return "phones", "words", "states"
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         acoustic: AcousticModel = batch.model_of(self.model)
         lexicon = pronunciations(w for text in batch[self.words].values() for w in text.split())
         cut = dict(enumerate(self._cut(batch, acoustic, lexicon)))
@@ -108,7 +108,7 @@ class Alignment(Extractor):
 
 def _joined(
     pieces: Sequence[tuple[Sequence[str], Array]], model: AcousticModel, lexicon: Lexicon
-) -> dict[str, Any]:
+) -> dict[str, Array | str]:
     words: list[str] = []
     rows, start = [], 0
     for said, states in pieces:

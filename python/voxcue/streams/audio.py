@@ -1,7 +1,6 @@
 """The audio as Kaldi's feature programs get it: speech alone, at one rate and level, in 16 bits."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -25,7 +24,7 @@ class Audio(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return "value", "kept", "spoken"
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key in batch.recordings:
             speech = batch.speech(key)
             if not speech or (samples := batch.audio(key, self.rate, speech.kept)) is None:

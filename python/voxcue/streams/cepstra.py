@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 
-from voxcue.arrays import Array
+from voxcue.arrays import Array, Arrays
 from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
@@ -24,7 +24,7 @@ class Cepstra(Extractor):
     def kaldi_program(self) -> str:
         return f"compute-{self.kind}-feats"
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: Arrays) -> Extracted:
         waves = batch[self.audio]
         options = {"sample-frequency": next(iter(waves.values())).rate, "dither": 0, **self.options}
         with kaldi_scratch() as kaldi:
@@ -43,7 +43,7 @@ class SpeechDetection(Extractor):
     def kaldi_program(self) -> str:
         return "compute-vad"
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         with kaldi_scratch() as kaldi:
             decisions = kaldi.filter("compute-vad", batch[self.cepstra], *flags(self.options))
         for key, spoken in batch[self.spoken].items():
@@ -73,7 +73,7 @@ class Frames(Extractor):
     normalise_variance: bool = True
     speech_only: bool = True
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         cepstra = {k: v[:, : self.coefficients or None] for k, v in batch[self.cepstra].items()}
         with kaldi_scratch() as kaldi:
             raw, vad = kaldi.write("raw", cepstra), kaldi.write("vad", batch[self.vad])

@@ -1,7 +1,6 @@
 """Which speech frames meet each constraint of the constrained GMM system."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ class Constraints(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return "nuclei", "onsets", "codas", *SYLLABLE_KINDS
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, phones in batch[self.phones].items():
             speech = batch[self.vad][key] > 0
             masks = {

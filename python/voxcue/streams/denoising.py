@@ -1,7 +1,6 @@
 """Wiener filtering. Noise is measured in the recording itself, so no channel label is needed."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -22,7 +21,7 @@ class Wiener(Extractor):
     least_gain: Share = 0.3
     """Deeper cuts hurt speech more than they help. 1 switches the filter off."""
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, (rate, samples) in batch[self.audio].items():
             hop = round(HOP_SECONDS * rate)
             blocks = np.array_split(samples, max(1, len(samples) // (BLOCK_SECONDS * rate)))

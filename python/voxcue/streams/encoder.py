@@ -4,13 +4,17 @@ import json
 from dataclasses import dataclass
 from itertools import groupby
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.extras import require_extra
 from voxcue.ranges import NonNegative
 from voxcue.streams.windows import speech_windows
+
+if TYPE_CHECKING:
+    from voxcue.streams.pretrained.wav2vec import WaveformModel
+    from voxcue.streams.pretrained.whisper import WhisperModel
 
 WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm")
 
@@ -38,7 +42,7 @@ class Encoder(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return ("layers", "languages", "words") if self.words else ("layers", "languages")
 
-    def load(self, folder: Path) -> Any:
+    def load(self, folder: Path) -> "WhisperModel | WaveformModel":
         require_extra("neural", "torch", "transformers")
         from safetensors import SafetensorError
 
@@ -47,7 +51,7 @@ class Encoder(Extractor):
         except (SafetensorError, ValueError, KeyError) as error:
             raise VoxcueError(f"{self.model} is damaged ({error!r}): get it again") from None
 
-    def _open(self) -> Any:
+    def _open(self) -> "WhisperModel | WaveformModel":
         from voxcue.streams.pretrained.weights import model_file
 
         kind = json.loads(model_file(self.model, "config.json").read_bytes()).get("model_type")
@@ -62,7 +66,7 @@ class Encoder(Extractor):
 
         return WaveformModel(self.model)
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: "WhisperModel | WaveformModel") -> Extracted:
         heard = model.listen(speech_windows(batch, self.vad, self.kept))
         for key, windows in groupby(heard, key=lambda pair: pair[0]):
             first, *later = (summary for _, summary in windows)

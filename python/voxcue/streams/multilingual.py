@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
@@ -66,7 +66,7 @@ class ShortPauses(Extractor):
     margin: CountOrZero = 10
     """In frames."""
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, frames in batch[self.frames].items():
             nearby = np.convolve(batch[self.vad][key], np.ones(2 * self.margin + 1))
             yield key, frames[nearby[self.margin : self.margin + len(frames)] > 0]

@@ -1,7 +1,6 @@
 """Pitch and energy from Kaldi, within the telephone band so that all channels look alike."""
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -35,7 +34,7 @@ class Pitch(Extractor):
         if self.lowest_hz >= self.highest_hz:
             raise VoxcueError("lowest_hz must be below highest_hz")
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         waves = {key: band_pass(wave) for key, wave in batch[self.audio].items()}
         rate = next(iter(waves.values())).rate
         framing = flags({"sample-frequency": rate})

@@ -5,7 +5,6 @@ the others are measures. Every measure of a pause is its log duration.
 """
 
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -37,7 +36,7 @@ class PseudoSyllables(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return "measures", "tokens"
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, tracks in batch[self.pitch].items():
             pitch, energy = tracks[:, LOG_PITCH], tracks[:, LOG_ENERGY]
             voiced = _smoothed(tracks[:, VOICING]) > self.least_voicing
@@ -64,7 +63,7 @@ class SyllableProsody(Extractor):
     word_lists: tuple[str, ...] = ()
     """Each is words with spaces between them."""
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         lists = {
             word: number
             for number, words in enumerate(self.word_lists, start=1)

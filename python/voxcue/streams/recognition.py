@@ -3,7 +3,6 @@
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 
@@ -65,7 +64,7 @@ class UnadaptedFrames(Extractor):
     frames: Stream
     model: ModelOf
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         with kaldi_scratch() as kaldi:
             yield from batch.model_of(self.model).unadapted(kaldi, batch[self.frames]).items()
 
@@ -84,7 +83,7 @@ class PhoneDecoder(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return "phones", "states", "lattices", "counts"
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         acoustic: AcousticModel = batch.model_of(self.model)
         search = Search(self.acoustic_scale, self.beam, self.max_active, self.lattice_beam)
         found = acoustic.decode(batch[self.frames], acoustic.folder / PHONE_GRAPH, search)

@@ -9,11 +9,11 @@ from collections.abc import Container
 from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
-from typing import Any, ClassVar, cast
+from typing import ClassVar, cast
 
 import numpy as np
 
-from voxcue.arrays import Array, save_arrays
+from voxcue.arrays import Array, Arrays, save_arrays
 from voxcue.audio.frames import kept_rows
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
@@ -46,7 +46,7 @@ class ReusedCepstra(Cepstra):
             log.warning("feats.scp was made with other options than %s: not reused", self.options)
         save_arrays(folder, {"fits": np.array([fits])})
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: Arrays) -> Extracted:
         stored = _stored(batch, "feats", 2, self.kept) if model["fits"][0] else {}
         yield from stored.items()
         if rest := set(batch.recordings) - set(stored):
@@ -61,7 +61,7 @@ class ReusedSpeechDetection(SpeechDetection):
 
     kept: Stream = Stream("audio.kept")
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         fitting = {}
         for key, is_speech in _stored(batch, "vad", 1, self.kept).items():
             frames = len(batch[self.cepstra][key])

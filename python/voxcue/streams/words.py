@@ -1,7 +1,7 @@
 """The words of a recording, spelled one way whatever their source."""
 
 from dataclasses import dataclass
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.text.spelling import spoken_words
@@ -11,7 +11,7 @@ from voxcue.text.spelling import spoken_words
 class Words(Extractor):
     source: Stream
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, text in batch[self.source].items():
             if words := spoken_words(text):
                 yield key, " ".join(words)
@@ -25,7 +25,7 @@ class Transcripts(Extractor):
 
     labels: ClassVar[tuple[str, ...]] = ("text",)
 
-    def extract(self, batch: Batch, model: Any) -> Extracted:
+    def extract(self, batch: Batch, model: object) -> Extracted:
         for key, recording in batch.recordings.items():
             if words := recording.labels.get("text", "").split():
                 yield key, " ".join(words)

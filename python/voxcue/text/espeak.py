@@ -7,7 +7,6 @@ from collections.abc import Iterator, Sequence
 from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import espeakng_loader
 import numpy as np
@@ -47,7 +46,7 @@ def synthesize(sentences: Sequence[str], voice: str) -> list[Array]:
     chunks: list[bytes] = []
 
     @_Listener  # type: ignore[untyped-decorator]
-    def listen(samples: Any, count: int, _events: int) -> int:
+    def listen(samples: "ctypes._Pointer[ctypes.c_short]", count: int, _events: int) -> int:
         chunks.append(ctypes.string_at(samples, 2 * count))
         return 0
 

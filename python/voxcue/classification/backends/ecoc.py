@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -24,7 +23,7 @@ class Ecoc(Perplexity):
     most_bits: Count = 31
     """Up to six classes get every split, and more get a random choice."""
 
-    def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
+    def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         trigrams = super().train(values, classes, speakers)
         folds = assign_folds(classes, speakers, FOLDS)
         # The MLPs must see perplexities as a test gives them: from trigrams of other speakers.
@@ -48,11 +47,11 @@ class Ecoc(Perplexity):
             "code": code[:, bits],
         }
 
-    def score(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def score(self, model: Arrays, values: Sequence[Array]) -> Array:
         inputs = (self._contrasts(model, values) - model["mean"]) / model["spread"]
         return _nearness(mlp_log_odds(model, inputs), model["code"])
 
-    def _contrasts(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def _contrasts(self, model: Arrays, values: Sequence[Array]) -> Array:
         """Log perplexities, less each recogniser's mean, which tells of the recording alone."""
         logs = np.log(self.matrix(model, values), dtype=np.float32)
         return (logs - logs.mean(axis=2, keepdims=True)).reshape(len(values), -1)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -23,7 +22,7 @@ class LinearSvm(Classifier):
     cost: Positive = 1.0
     """For vectors whose mean squared distance from their centre is 1."""
 
-    def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
+    def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         scaling = train_scaling(values, self.scaling, self.ngrams)
         vectors = scale(scaling, values)
         centre = vectors.mean(axis=0)
@@ -36,5 +35,5 @@ class LinearSvm(Classifier):
         planes = coefficients @ vectors / np.float32(size)
         return {**scaling, "planes": planes, "biases": biases - planes @ centre}
 
-    def score(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def score(self, model: Arrays, values: Sequence[Array]) -> Array:
         return scale(model, values) @ model["planes"].T + model["biases"]

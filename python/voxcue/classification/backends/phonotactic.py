@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import compress
-from typing import Any
 
 import numpy as np
 
@@ -26,7 +25,7 @@ class Perplexity(Classifier):
     recognizers: tuple[CountOrZero, ...] = ()
     """Which of a value's phone strings to use; all by default."""
 
-    def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
+    def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         members = [classes == label for label in range(classes.max() + 1)]
         models, sizes = [], []
         for strings in self._by_recognizer(values):
@@ -41,10 +40,10 @@ class Perplexity(Classifier):
             "backoffs": np.concatenate([model.log_backoffs for model in models]),
         }
 
-    def score(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def score(self, model: Arrays, values: Sequence[Array]) -> Array:
         return -np.log(self.matrix(model, values).mean(axis=1))
 
-    def matrix(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def matrix(self, model: Arrays, values: Sequence[Array]) -> Array:
         """Perplexities by value, recogniser and class."""
         sizes, ends = model["sizes"].tolist(), model["ends"][:-1]
         parts = (np.split(model[name], ends) for name in ("codes", "probabilities", "backoffs"))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 
@@ -20,7 +19,7 @@ class Posteriors(Classifier):
     gather: bool = False
     """Whether each other output also counts, for the class that gives it most probability."""
 
-    def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
+    def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         posteriors = np.exp(values)
         means = np.array([posteriors[classes == c].mean(axis=0) for c in range(classes.max() + 1)])
         stands_for = means == means.max(axis=1, keepdims=True)
@@ -28,6 +27,6 @@ class Posteriors(Classifier):
             stands_for |= means == means.max(axis=0)
         return {"stands_for": stands_for}
 
-    def score(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def score(self, model: Arrays, values: Sequence[Array]) -> Array:
         logs = np.where(model["stands_for"], np.stack(values)[:, None, :], -np.inf)
         return np.logaddexp.reduce(logs, axis=2)

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 
@@ -33,7 +33,7 @@ class Probe(Classifier):
     sharpness: NonNegative = 4.0
     """A layer weighs as its own regression's error to minus this power."""
 
-    def train(self, values: Sequence[Any], classes: Array, speakers: Array) -> Arrays:
+    def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         layers, balance = _layers(values), balanced_weights(classes)
         targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
         mean = np.average(layers, axis=0, weights=balance).astype(np.float32)
@@ -54,7 +54,7 @@ class Probe(Classifier):
         weights = (ridge.coefficients @ discriminant).reshape(*mean.shape, -1) * gains[..., None]
         return {"mean": mean, "weights": weights.astype(np.float32), "offsets": offsets}
 
-    def score(self, model: Arrays, values: Sequence[Any]) -> Array:
+    def score(self, model: Arrays, values: Sequence[Array]) -> Array:
         return np.tensordot(_layers(values) - model["mean"], model["weights"]) + model["offsets"]
 
 

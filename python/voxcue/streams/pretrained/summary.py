@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import Any
 
 import numpy as np
 import torch
@@ -29,10 +28,10 @@ class Summary:
             f"{self.text} {later.text}",
         )
 
-    def parts(self) -> dict[str, Any]:
+    def parts(self) -> dict[str, Array | str]:
         mean, square = self.moments / self.frames
         layers = np.hstack([mean, np.sqrt(np.maximum(square - mean**2, 0))])
-        parts: dict[str, Any] = {"layers": layers.astype(np.float32)}
+        parts: dict[str, Array | str] = {"layers": layers.astype(np.float32)}
         if len(self.languages):
             languages = self.languages / self.frames
             parts["languages"] = (languages - np.logaddexp.reduce(languages)).astype(np.float32)
