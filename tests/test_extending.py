@@ -55,6 +55,12 @@ def voxcue(folder, *words):
     return subprocess.run(command, cwd=folder, capture_output=True, text=True)
 
 
+def run_recipe(folder):
+    grid = ("--cmd", f"'{folder}/grid.sh'", "--nj", "1")
+    done = voxcue(folder, "run", "--conf", "test.conf", "--systems", "correlations products", *grid)
+    assert done.returncode == 0, done.stderr
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("own parts")
@@ -66,9 +72,7 @@ def folder(tmp_path_factory):
         (folder / name).write_text(text)
         (folder / name).chmod(0o755)
     shutil.copy(recipe_root() / "tests/faults/short.conf", folder / "folder.conf")
-    grid = ("--cmd", f"'{folder}/grid.sh'")
-    done = voxcue(folder, "run", "--conf", "test.conf", "--systems", "correlations products", *grid)
-    assert done.returncode == 0, done.stderr
+    run_recipe(folder)
     return folder
 
 
@@ -76,6 +80,17 @@ def test_the_manuals_system_and_an_own_back_end_run_in_jobs(folder):
     figures = {row[1:4]: row.value for row in read_results(folder / "work/results.tsv")}
     assert figures["eval-core", "correlations", "eer"] < 45
     assert figures["eval-core", "products", "eer"] < 45
+
+
+def test_an_edit_to_an_own_part_redoes_its_system_alone(folder):
+    def trained():
+        paths = folder.glob("work/exp/verification/systems/*/model/any")
+        return {path.parts[-3]: path.stat().st_mtime_ns for path in paths}
+
+    before = trained()
+    (folder / "parts/vectors.py").write_text(MORE["parts/vectors.py"].replace("v - ", "v - 1 * "))
+    run_recipe(folder)
+    assert {name for name, time in trained().items() if time != before[name]} == {"products"}
 
 
 def test_its_pack_runs_their_code_only_from_a_folder_that_the_user_names(folder, tmp_path):
