@@ -41,6 +41,8 @@ class Machine:
         (checkout / "python/voxcue/engine").mkdir(parents=True)
         for module in ("errors.py", "engine/conf_files.py"):
             shutil.copy(ROOT / "python/voxcue" / module, checkout / "python/voxcue" / module)
+        (checkout / "python/voxcue/audio").mkdir()
+        (checkout / "python/voxcue/audio/silero_file.py").touch()
         (checkout / "python/voxcue/__init__.py").touch()
         (checkout / "python/voxcue/__main__.py").write_text(f"print({name!r})")
         require(checkout, "base==1")
