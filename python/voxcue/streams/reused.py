@@ -40,7 +40,7 @@ class ReusedCepstra(Cepstra):
     def train(self, data: TrainingData, folder: Path) -> None:
         batch = next(iter(data.batches()))
         stored = dict(islice(_stored(batch, "feats", 2, self.kept).items(), SAMPLE))
-        computed = super().extract(_only(batch, stored), None) if stored else ()
+        computed = super().extract(_only(batch, stored), {}) if stored else ()
         fits = bool(stored) and all(_agree(stored[key], cepstra) for key, cepstra in computed)
         if stored and not fits:
             log.warning("feats.scp was made with other options than %s: not reused", self.options)

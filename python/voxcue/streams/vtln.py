@@ -66,7 +66,7 @@ class WarpedCepstra(Extractor):
         knee = self.options.get("low-freq", 20) + 80  # Kaldi wants it inside the band
         options = {"vtln-low": knee, **self.options, "vtln-warp": warp}
         extractor = Cepstra(self.audio, self.kind, options)
-        raw = dict(extractor.extract(cast(Batch, {self.audio: waves}), None))
+        raw = dict(extractor.extract(cast(Batch, {self.audio: waves}), {}))
         return {
             key: (raw[key] - speech.mean(axis=0)) / (speech.std(axis=0) + 1e-6)
             for key, speech in (_speech(raw, vad) if vad else raw).items()
