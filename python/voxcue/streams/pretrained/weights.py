@@ -8,19 +8,29 @@ from huggingface_hub import hf_hub_download, try_to_load_from_cache
 from voxcue.arrays import device
 from voxcue.errors import VoxcueError
 
+REVISIONS = {
+    "openai/whisper-base": "e37978b90ca9030d5170a5c07aadb050351a65bb",
+    "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
+}
+"""A pack only names its model, so the name must go on meaning the same weights."""
+
 
 def model_file(model: str, name: str) -> Path:
-    """A file of a folder, or of a model on Hugging Face, which is downloaded only once."""
+    """A file of a folder, or of `OWNER/NAME[@REVISION]` on Hugging Face, downloaded only once."""
     if Path(model).is_dir():
         if not Path(model, name).is_file():
             raise VoxcueError(f"{model} has no {name}: save the model in Hugging Face's layout")
         return Path(model, name)
+    repository, _, own = model.partition("@")
+    revision = own or REVISIONS.get(repository)
     try:
-        cached = try_to_load_from_cache(model, name)
-        return Path(cached if isinstance(cached, str) else hf_hub_download(model, name))
-    except (OSError, ValueError) as error:
+        if isinstance(cached := try_to_load_from_cache(repository, name, revision=revision), str):
+            return Path(cached)
+        return Path(hf_hub_download(repository, name, revision=revision))
+    except Exception as error:  # a broken connection raises its HTTP library's own
+        reason = (str(error) or repr(error)).splitlines()[0]
         raise VoxcueError(
-            f"cannot get {name} of '{model}' ({str(error).splitlines()[0]}): "
+            f"cannot get {name} of '{model}' ({reason}): try again, "
             "name a model on Hugging Face, or give a folder's absolute path"
         ) from error
 
