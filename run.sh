@@ -32,8 +32,14 @@ if stage 0 "Prepare the data"; then
   [[ ! $systems ]] || voxcue step keep-finished
 fi
 
-if stage 1 "Cepstra and speech detection"; then
-  voxcue step represent vad mfcc_speech plp_speech
+# conf/systems/ says what each system is. Each step below does its part of all that are on.
+find_sets # background=(data/train data/train_augmented) and tested=(data/dev data/eval)
+sets=("${background[@]}" "${tested[@]}")
+dir=exp/verification
+sides=(--sides "$dir/sides")
+
+if stage 1 "Speech detection and cepstra" && has_trials; then
+  steps/make_features.sh "${sets[@]}" exp/streams
 fi
 
 if stage 2 "Train the English recogniser"; then
@@ -48,13 +54,15 @@ if stage 3 "Train the phone recognisers of other languages" && needed exp/recogn
   steps/train_recognizers.sh exp/recognizers
 fi
 
-if stage 4 "Decode and align"; then
-  voxcue step represent phone_loop words alignment
+if stage 4 "Decode and align" && has_trials; then
+  steps/decode_phones.sh "${sets[@]}" exp/asr exp/streams
+  steps/align_words.sh "${sets[@]}" exp/asr exp/streams
   voxcue step word-errors exp/asr/word_errors
 fi
 
-if stage 5 "Representations: GMM statistics, transforms, counts and prosody"; then
-  voxcue step represent
+if stage 5 "Representations: MLLR transforms, GMM statistics, counts and prosody" && has_trials; then
+  steps/extract_mllr.sh "${sets[@]}" exp/asr exp/streams
+  steps/extract_vectors.sh "${sets[@]}" exp/streams
 fi
 
 if stage 6 "Classify: channel, gender, nativeness, proficiency and language"; then
@@ -62,12 +70,18 @@ if stage 6 "Classify: channel, gender, nativeness, proficiency and language"; th
   voxcue step compare-recognizers
 fi
 
-if stage 7 "Train the verification systems and score the trials"; then
-  voxcue step verify
+if stage 7 "Verify: NAP, SVMs and other back ends, score normalisation" && find_verifiers; then
+  voxcue step describe-sides "${tested[@]}" $dir/sides
+  steps/train_nap.sh "${on[@]}" "${sides[@]}" --dev data/dev "${background[@]}" exp/streams $dir/nap
+  steps/apply_nap.sh "${on[@]}" data/train "${tested[@]}" exp/streams $dir/nap $dir/vectors
+  steps/train_backends.sh "${on[@]}" data/train $dir/vectors $dir/nap $dir/systems
+  steps/score_trials.sh "${on[@]}" "${sides[@]}" "${tested[@]}" $dir/vectors $dir/systems $dir/raw
+  steps/normalise_scores.sh "${on[@]}" "${sides[@]}" "${tested[@]}" \
+    $dir/systems $dir/raw $dir/normalised
 fi
 
-if stage 8 "Calibrate, combine and measure"; then
-  voxcue step combine
+if stage 8 "Calibrate, combine and measure" && find_verifiers; then
+  steps/fuse_scores.sh "${on[@]}" "${sides[@]}" "${tested[@]}" $dir/normalised $dir scores
 fi
 
 if stage 9 "Model pack and report"; then

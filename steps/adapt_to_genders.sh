@@ -6,15 +6,19 @@
 # DATA holds utt2spk, and female.scp and male.scp, which are parts of its feats.scp. OUT gets all
 # that decoding needs from SAT, and female.mdl and male.mdl where DATA has speech for them.
 set -euo pipefail
+# shellcheck source=utils/step.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/../utils/step.sh"
 
 relevance=10 # frames that each of the SAT model's means counts for
-. utils/once.sh
-. utils/parse_options.sh
+# shellcheck source=utils/once.sh
+. "$VOXCUE_ROOT/utils/once.sh"
+# shellcheck source=utils/parse_options.sh
+. "$VOXCUE_ROOT/utils/parse_options.sh"
 (($# == 3)) || refuse_option "give DATA, SAT and OUT: see --help"
 data=$1 sat=$2 dir=$3
 fill_once "$dir" "$data" "$sat"
 # shellcheck source=steps/gmm_jobs.sh
-. steps/gmm_jobs.sh
+. "$VOXCUE_ROOT/steps/gmm_jobs.sh"
 
 piece=$dir/pieces
 mkdir -p "$piece"

@@ -7,6 +7,8 @@
 # DATA holds feats.scp (normalised, no deltas), text and utt2spk. OUT gets final.mdl, tree and
 # delta_opts; with a transform, final.mat; with SAT, final.alimdl for unadapted frames.
 set -euo pipefail
+# shellcheck source=utils/step.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/../utils/step.sh"
 
 from=           # the model that gives the first alignments; none is a flat start
 transform=none  # none; lda, for LDA+MLLT; or sat, for fMLLR on the frames of --from
@@ -19,16 +21,18 @@ realign_every=5 # iterations
 hours=0         # the most speech to use; 0 is all
 deltas=2        # their order
 dimension=39    # after LDA
-. utils/once.sh
-. utils/parse_options.sh
+# shellcheck source=utils/once.sh
+. "$VOXCUE_ROOT/utils/once.sh"
+# shellcheck source=utils/parse_options.sh
+. "$VOXCUE_ROOT/utils/parse_options.sh"
 (($# == 3)) || refuse_option "give DATA, LANG and OUT: see --help"
 [[ $transform =~ ^(none|lda|sat)$ ]] || refuse_option "--transform is none, lda or sat"
 [[ $from || $transform$leaves == none0 ]] || refuse_option "a flat start is for plain monophones"
-data=$1 lang=$2 dir=$3 nj=${nj:-1}
+data=$1 lang=$2 dir=$3
 fill_once "$dir" "$data" "$lang" ${from:+"$from"}
 model=$dir/final.mdl
 # shellcheck source=steps/gmm_jobs.sh
-. steps/gmm_jobs.sh
+. "$VOXCUE_ROOT/steps/gmm_jobs.sh"
 
 estimate_lda() {
   each_piece lda acc-lda --rand-prune=4 "$from/final.mdl" "$(features "$dir")" \

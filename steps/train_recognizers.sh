@@ -7,15 +7,18 @@
 # A few minutes of speech cannot train a recogniser, so the languages pool their data by IPA phone,
 # and each then adapts the pooled model. Streams read OUT/<bank>/final.
 set -euo pipefail
+# shellcheck source=utils/step.sh
+. "$(dirname -- "${BASH_SOURCE[0]}")/../utils/step.sh"
 
-. utils/parse_options.sh
+# shellcheck source=utils/parse_options.sh
+. "$VOXCUE_ROOT/utils/parse_options.sh"
 (($# == 1)) || refuse_option "give OUT: see --help"
 out=$1
 
 settings() { voxcue step setting "${@/#/recognizers.}" | xargs; }
 
 # train NAME OPTION... makes the monophone model $dir/NAME.
-train() { steps/train_gmm.sh "${@:2}" "$dir/data" "$dir/lang" "$dir/$1"; }
+train() { "${0%/*}/train_gmm.sh" "${@:2}" "$dir/data" "$dir/lang" "$dir/$1"; }
 
 banks=$(settings banks)
 for measured in "$out"/*/measured; do # a bank that is no longer listed must not be reported

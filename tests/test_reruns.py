@@ -11,6 +11,7 @@ from voxcue.root import recipe_root
 
 SHORT = recipe_root() / "tests/faults/short.conf"
 POLYNOMIAL = "python/voxcue/representations/polynomial.py"
+STEPS = ("nap", "vectors", "systems", "raw", "normalised")
 
 
 class Checkout:
@@ -32,7 +33,7 @@ class Checkout:
         done = self.run(*options, **named)
         assert done.returncode == 0, done.stderr
         new = {path.parent.relative_to(self.work) for path, _ in self._stamps() - before}
-        return {re.sub(r"(streams/\w+)/.*|\.\d+$", r"\1", str(path)) for path in new}
+        return {re.sub(r"(streams/\w+|poly_mfcc)/.*", r"\1", str(path)) for path in new}
 
     def _stamps(self):
         return {(path, path.stat().st_mtime_ns) for path in self.work.rglob(".stamp")}
@@ -66,7 +67,7 @@ def test_an_edit_to_a_back_end_redoes_its_system_and_what_follows(checkout):
     svm = "python/voxcue/verification/backends/svm.py"
     checkout.edit(svm, "= vectors.mean(axis=0)", "= np.median(vectors, axis=0)")
     assert checkout.redone() == {
-        *(f"exp/verification/systems/poly_mfcc/{name}" for name in ("model", "dev", "eval")),
+        *(f"exp/verification/{step}/poly_mfcc" for step in STEPS),
         *("exp/verification/fusion", "exp/verification/analysis", "scores", "model"),
     }
     for name in ("model/notes.txt", "scores/eval-core/notes.txt", ".partial.1.draft"):

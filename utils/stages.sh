@@ -82,3 +82,22 @@ needed() {
   answer=$(voxcue step needed "$@") || exit
   [[ $answer == true ]]
 }
+
+# Sets `background` and `tested` to the data directories that verification has.
+find_sets() {
+  local name
+  background=() tested=()
+  for name in train train_augmented; do [[ ! -d data/$name ]] || background+=("data/$name"); done
+  for name in dev eval; do
+    compgen -G "data/trials/$name-*.trials" >/dev/null || break
+    tested+=("data/$name")
+  done
+}
+
+has_trials() { ((${#tested[@]})); }
+
+# Whether any verification system can run. Sets `on` to the option that names them.
+find_verifiers() {
+  [[ -v on ]] || on=(--systems "$(voxcue step verifiers)") || exit
+  [[ ${on[1]} ]]
+}

@@ -8,6 +8,7 @@ from voxcue.verification.backends.cosine import Cosine
 from voxcue.verification.baseline import UNTRAINED, Baseline
 from voxcue.verification.normalisation import Normalisation
 from voxcue.verification.plan import Plan
+from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import Side
 from voxcue.verification.system import ANY, System
 
@@ -34,9 +35,9 @@ def test_training_stays_only_if_it_beats_plain_cosine(tmp_path, speakers, nuisan
     key = ScoredTrials(
         {}, who[enrol] == who[test], Categories.none(len(plan)), np.c_[who[enrol], who[test]]
     )
-    Baseline(plan, dict.fromkeys(ids, Side(30, {})), key, read).choose(SYSTEM, tmp_path)
+    sides = dict.fromkeys(ids, Side(30, {}))
+    assert Baseline(plan, sides, key, read).is_beaten(SYSTEM, tmp_path) == is_kept
 
     units = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
-    scores = SYSTEM.score(tmp_path, plan, [""] * 60, read)
-    assert np.allclose(scores, (units @ units.T)[enrol, test], atol=1e-5) != is_kept
-    assert (tmp_path / UNTRAINED).exists() != is_kept
+    plain = Scorer(SYSTEM, tmp_path / UNTRAINED).scores(plan, sides, read)
+    np.testing.assert_allclose(plain, (units @ units.T)[enrol, test], atol=1e-5)

@@ -1,8 +1,12 @@
+from typing import get_args
+
 import numpy as np
 import pytest
 
-from voxcue.verification.normalisation import NORMS, Normalisation
+from voxcue.engine.settings import Norm
+from voxcue.verification.normalisation import Normalisation
 
+NORMS = get_args(Norm)
 SPEAKERS = np.arange(6).repeat(2)
 
 
@@ -11,7 +15,7 @@ def normalised(kind, scores):
     norm = Normalisation(kind, top=5)
     inner = norm.of_cohort(scores[3:, 4:], SPEAKERS)
     models, tests = norm.of_models(scores[:3, 4:], inner), norm.of_tests(scores[3:, :4].T, inner)
-    return norm.apply(scores[:3, :4], models, tests)
+    return norm.apply(scores[:3, :4], models[:, :, None], tests)
 
 
 def by_definition(kind, scores, model, test):

@@ -6,13 +6,14 @@ import pytest
 
 from voxcue.arrays import load_arrays
 from voxcue.audio.recording import Recording
+from voxcue.engine.settings import SideInformation
 from voxcue.errors import VoxcueError
 from voxcue.evaluation.metrics import eer
 from voxcue.verification import plan as plans
 from voxcue.verification.backends.svm import Svm
 from voxcue.verification.normalisation import Normalisation
 from voxcue.verification.plan import Plan
-from voxcue.verification.scorer import score_trials
+from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import Side, categorise
 from voxcue.verification.system import ANY, System
 
@@ -42,6 +43,15 @@ def read(stream, vectors=VECTORS, size=7):
     return [{k: vectors[k] for k in keys[i : i + size]} for i in range(0, len(keys), size)]
 
 
+def score(folder, plan, genders, read, system=SYSTEM):
+    sides = {
+        key: Side(30, {"gender": gender})
+        for group, gender in zip(plan.groups, genders, strict=False)
+        for key in group
+    }
+    return Scorer(system, folder).scores(plan, sides, read)
+
+
 @pytest.fixture(scope="module")
 def folder(tmp_path_factory):
     folder = tmp_path_factory.mktemp("system")
@@ -50,7 +60,7 @@ def folder(tmp_path_factory):
 
 
 def test_it_tells_speakers_apart_across_channels(folder):
-    assert eer(SYSTEM.score(folder, PLAN, GENDERS, read), ENROL == TEST) < 2
+    assert eer(score(folder, PLAN, GENDERS, read), ENROL == TEST) < 2
 
 
 def test_no_cohort_recording_is_one_of_the_svms_negatives(folder):
@@ -61,16 +71,16 @@ def test_no_cohort_recording_is_one_of_the_svms_negatives(folder):
 
 
 def test_scores_depend_on_neither_batches_nor_blocks(folder, monkeypatch):
-    whole = SYSTEM.score(folder, PLAN, GENDERS, read)
+    whole = score(folder, PLAN, GENDERS, read)
     monkeypatch.setattr(plans, "MODELS_AT_ONCE", 4)
     for trials, block in PLAN.blocks():
-        scores = SYSTEM.score(folder, block, GENDERS, lambda stream: read(stream, size=1))
+        scores = score(folder, block, GENDERS, lambda stream: read(stream, size=1))
         np.testing.assert_allclose(scores, whole[trials], atol=1e-4)
 
 
 def test_the_cohort_follows_the_models_gender(folder):
-    as_women, as_men = (SYSTEM.score(folder, PLAN, [gender] * 10, read) for gender in "fm")
-    mixed = SYSTEM.score(folder, PLAN, GENDERS, read)
+    as_women, as_men = (score(folder, PLAN, [gender] * 10, read) for gender in "fm")
+    mixed = score(folder, PLAN, GENDERS, read)
     np.testing.assert_allclose(mixed, np.where(ENROL % 2, as_men, as_women), atol=1e-4)
     assert np.abs(as_women - as_men).max() > 0.1
 
@@ -83,12 +93,12 @@ def test_each_gender_may_have_its_own_representation(tmp_path):
         return read(stream, {key: vector[: widths[stream]] for key, vector in VECTORS.items()})
 
     system.train(BACKGROUND, read_own, tmp_path)
-    assert eer(system.score(tmp_path, PLAN, GENDERS, read_own), ENROL == TEST) < 15
+    assert eer(score(tmp_path, PLAN, GENDERS, read_own, system), ENROL == TEST) < 15
 
 
 def test_only_trials_with_a_missing_side_have_no_score(folder):
     vectors = {k: v for k, v in VECTORS.items() if k not in ("40-0", "40-1", "41-0", "45-2")}
-    scores = SYSTEM.score(folder, PLAN, GENDERS, lambda stream: read(stream, vectors))
+    scores = score(folder, PLAN, GENDERS, lambda stream: read(stream, vectors))
     np.testing.assert_array_equal(np.isnan(scores), (ENROL == 0) | (TEST == 5))
 
 
@@ -100,7 +110,7 @@ def test_too_few_speakers_are_refused(tmp_path):
 @pytest.mark.parametrize("speakers", [2, 6])
 def test_a_handful_of_speakers_give_scores_without_a_cohort(tmp_path, speakers):
     SYSTEM.train(BACKGROUND[: 3 * speakers], read, tmp_path)
-    assert np.isfinite(SYSTEM.score(tmp_path, PLAN, GENDERS, read)).all()
+    assert np.isfinite(score(tmp_path, PLAN, GENDERS, read)).all()
     assert not (tmp_path / ANY / "cohort").exists()
 
 
@@ -124,8 +134,7 @@ def test_two_recordings_get_the_mean_of_both_ways_and_several_only_one(folder, m
     sides = {key: Side(30, {"gender": "fm"[int(key[1]) % 2]}) for key in plan.recording_ids}
 
     def scores(symmetric):
-        systems = {folder: replace(SYSTEM, symmetric=symmetric)}
-        return score_trials(systems, plan, sides, lambda own: [b.score(read) for b in own])["test"]
+        return Scorer(replace(SYSTEM, symmetric=symmetric), folder).scores(plan, sides, read)
 
     forth, back, several = scores(symmetric=False)
     assert abs(forth - back) > 0.01
@@ -142,7 +151,7 @@ def test_trials_fall_in_the_categories_of_their_sides(classes, foreign):
         "d": Side(40, {"channel": "tel", "nativeness": "native", "english": "other"}),
     }
     plan = Plan([("a", "b"), ("b",)], ["c", "d"], np.array([0, 1]), np.array([0, 1]))
-    found = categorise(plan, sides, {"short_seconds": 20, "language_classes": classes})
+    found = categorise(plan, sides, SideInformation((), (), classes, 20))
     assert [found.cells[cell] for cell in found.cell] == [
         {
             "channel": "far-tel",

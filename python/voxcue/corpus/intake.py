@@ -1,5 +1,6 @@
 """One reader for Kaldi data directories, recording tables and folders of audio, and one writer."""
 
+import os
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import replace
@@ -7,15 +8,18 @@ from operator import attrgetter
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
-from voxcue.corpus.cells import one_word, parse_track
+from voxcue.corpus.cells import one_word, parse_recording, parse_track
 from voxcue.corpus.data_dirs import read_data_dir
 from voxcue.corpus.folders import is_audio, read_audio_folder
-from voxcue.corpus.lines import refuse
+from voxcue.corpus.lines import read_keyed, refuse
 from voxcue.corpus.stored import TABLE, read_stored, stored_files
 from voxcue.corpus.tables import read_recording_table
 from voxcue.errors import VoxcueError, examples
 from voxcue.files import remove, whole_file
 from voxcue.ownership import Ledger
+
+FROM_AUDIO = ("feats.scp", "vad.scp", "utt2dur")
+"""What a later step adds to a data directory."""
 
 
 def read_data(path: Path, track: str | int = "", speaker_level: int = 1) -> list[Recording]:
@@ -53,6 +57,25 @@ def inspect_data(
     return sorted(recordings, key=attrgetter("id")), problems
 
 
+def read_labelled(path: Path) -> list[Recording]:
+    """For work on vectors, where a data directory need hold no more than utt2spk."""
+    if (path / "wav.scp").exists() or not (path / "utt2spk").exists():
+        return read_data(path)
+    problems: list[str] = []
+    speakers = read_keyed(path / "utt2spk", problems)
+    genders = read_keyed(path / "spk2gender", problems) if (path / "spk2gender").exists() else {}
+    refuse(problems)
+    return [
+        parse_recording(key, "", False, {"speaker": speaker, "gender": genders.get(speaker, "")})
+        for key, speaker in sorted(speakers.items())
+    ]
+
+
+def set_name(folder: Path) -> str:
+    """What the outputs for a data directory are named after."""
+    return Path(os.path.abspath(folder)).name  # noqa: PTH100  # a link keeps its own name
+
+
 def write_data(folder: Path, recordings: Iterable[Recording]) -> None:
     """Write a Kaldi data directory that `read_data` gives back in full."""
     ordered = sorted(recordings, key=attrgetter("id"))
@@ -64,7 +87,10 @@ def write_data(folder: Path, recordings: Iterable[Recording]) -> None:
     contents = {folder / name: text.encode() for name, text in files.items()}
     ledger = Ledger(folder)
     stale = [path for path in ledger.listed() if path not in contents]
-    ledger.require([*stale, *(path for path in contents if not _holds(path, contents[path]))])
+    changed = [path for path in contents if not _holds(path, contents[path])]
+    if not changed:
+        stale = [path for path in stale if path.name not in FROM_AUDIO]
+    ledger.require([*stale, *changed])
     for path, content in contents.items():
         update_file(path, content)
     for path in stale:

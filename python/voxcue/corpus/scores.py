@@ -33,6 +33,18 @@ def read_scores(path: Path, trials: Trials) -> Array:
     return scores[join.rows]
 
 
+def read_some_scores(path: Path, trials: Trials) -> Array:
+    """From plain lines of `enrol test score`; NaN for the trials that the file lacks."""
+    scores = np.full(len(trials), np.nan)
+    if path.stat().st_size:
+        listing = read_listing(path, has_scores=True)
+        ids = Ids.with_side(listing, 0, 1)
+        join = Join(Trials.listed(listing, ids), trials)
+        scores[:] = _scores(listing, ids, slice(None), None)[join.rows]
+        scores[join.missing] = np.nan
+    return scores
+
+
 def read_scored_trials(path: Path) -> tuple[Trials, Array]:
     """A score file's own trials and scores, where there is no key to find its columns by."""
     listing = read_listing(path, has_scores=True)

@@ -35,6 +35,8 @@ class Jobs:
     work: Path
     device: str = "cpu"
     memory: str = "4G"
+    exp: Path = Path("exp")
+    """Where the calls and logs go, from `work`."""
 
     def map(
         self,
@@ -50,8 +52,8 @@ class Jobs:
         count = min(len(calls), int(os.environ.get("nj", "1")))  # noqa: SIM112
         name = re.sub(r"[^\w.-]", "_", name).replace("JOB", "job")
         device = self.device if accelerated else "cpu"
-        (self.work / "exp/jobs").mkdir(parents=True, exist_ok=True)
-        folder = Path(mkdtemp(prefix=f"{name}.", dir=self.work / "exp/jobs"))
+        (self.work / self.exp / "jobs").mkdir(parents=True, exist_ok=True)
+        folder = Path(mkdtemp(prefix=f"{name}.", dir=self.work / self.exp / "jobs"))
         try:
             for job in range(count):
                 order = pickle.dumps((function, calls[job::count]))
@@ -60,8 +62,9 @@ class Jobs:
                 *shlex.split(os.environ.get("train_cmd", "run_local.sh")),  # noqa: SIM112
                 *("--mem", self.memory),
                 *(("--gpu", "1") if device == "cuda" else ()),
-                *(f"JOB=1:{count}", f"exp/log/{name}.JOB.log"),
-                *("voxcue", "step", "work", "--device", device, f"exp/jobs/{folder.name}", "JOB"),
+                *(f"JOB=1:{count}", f"{self.exp}/log/{name}.JOB.log"),
+                *("voxcue", "step", "work", "--device", device),
+                *(f"{self.exp}/jobs/{folder.name}", "JOB"),
             ]
             self._wait(command, name, folder, len(calls))
         except VoxcueError:

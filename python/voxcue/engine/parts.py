@@ -43,6 +43,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "reused_cepstra": "streams.reused.ReusedCepstra",
         "reused_speech_detection": "streams.reused.ReusedSpeechDetection",
         "short_pauses": "streams.multilingual.ShortPauses",
+        "source_frames": "streams.source_frames.SourceFrames",
         "speaker_part": "representations.speaker_part.SpeakerPart",
         "speech_detection": "streams.cepstra.SpeechDetection",
         "state_durations": "representations.durations.StateDurations",

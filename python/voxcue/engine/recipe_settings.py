@@ -146,6 +146,10 @@ class RecipeSettings(Settings):
 
     @classmethod
     def load(cls, path: Path) -> "RecipeSettings":
-        settings = built(cls, json.loads(path.read_text(encoding="utf-8")))
+        return cls.of(json.loads(path.read_text(encoding="utf-8")))
+
+    @classmethod
+    def of(cls, table: ConfTable) -> "RecipeSettings":
+        settings = built(cls, table)
         allow_parts_in(settings.part_folders)
         return settings

@@ -34,6 +34,9 @@ from voxcue.kaldi.archives import Value
 
 log = logging.getLogger(__name__)
 
+ASR, ASR_SPEECH = Path("exp/asr"), "asr_speech"
+"""The recogniser's folder, and the set in it that holds the speech chosen to train it."""
+
 
 class Output(NamedTuple):
     folder: Path
@@ -42,23 +45,38 @@ class Output(NamedTuple):
 
 
 class Workspace:
-    def __init__(self, folder: Path = Path()) -> None:
-        self.folder = folder
-        if not (folder / "settings.json").exists():
+    def __init__(
+        self,
+        folder: Path = Path(),
+        settings: RecipeSettings | None = None,
+        sets: Mapping[str, Path] = {ASR_SPEECH: ASR / ASR_SPEECH},
+        streams: Path = Path("exp/streams"),
+        exp: Path = Path("exp"),
+    ) -> None:
+        """A step may be given other settings and places than a work folder's own.
+
+        `sets` are data directories that need not be in data/, and `exp` takes the jobs' logs.
+        """
+        self.folder, self._sets = folder, sets
+        if not settings and not (folder / "settings.json").exists():
             raise VoxcueError(f"{folder.resolve()} is no work folder: it has no settings.json")
-        self.settings = RecipeSettings.load(folder / "settings.json")
-        self.pipeline = Pipeline(self.settings, folder.resolve() / "exp/streams")
-        self.jobs = Jobs(folder, self.settings.device, self.settings.job_memory)
+        self.settings = settings or RecipeSettings.load(folder / "settings.json")
+        self.pipeline = Pipeline(self.settings, folder.resolve() / streams)
+        self.jobs = Jobs(folder, self.settings.device, self.settings.job_memory, exp)
         self._recordings: dict[str, list[Recording]] = {}
         self._shard_folders: dict[tuple[str, str], list[Path]] = {}
         self._model_digests: dict[str, str] = {}
 
+    def data_folder(self, name: str) -> Path:
+        return self.folder / self._sets.get(name, Path("data", name))
+
     def has(self, name: str) -> bool:
-        return (self.folder / "data" / name / "recordings.tsv").exists()
+        folder = self.data_folder(name)
+        return (folder if name in self._sets else folder / "recordings.tsv").exists()
 
     def recordings(self, name: str) -> list[Recording]:
         if name not in self._recordings:
-            self._recordings[name] = read_data(self.folder / "data" / name)
+            self._recordings[name] = read_data(self.data_folder(name))
         return self._recordings[name]
 
     def can_make(self, streams: Iterable[str]) -> bool:
@@ -120,6 +138,8 @@ class Workspace:
     def _training_data(self, stream: str) -> "StoredTrainingData":
         training = self.settings.training(stream)
         sets, where = list(filter(self.has, training.train_on)), training.where.items()
+        if training.train_on == ("train",) and not sets:
+            raise VoxcueError(f"[stream.{stream}] needs a training set: give one with --train")
         shards = []
         for shard in self._shards(stream, sets):
             kept = [r for r in shard.recordings if all(r.labels.get(k) == v for k, v in where)]

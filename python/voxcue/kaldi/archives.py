@@ -2,7 +2,7 @@
 
 import codecs
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from mmap import ACCESS_READ, mmap
 from pathlib import Path
 from typing import Any
@@ -26,9 +26,13 @@ def is_text(table: Table) -> bool:
 
 def write_table(path: Path, table: Table) -> dict[str, int]:
     """Write strings as lines of text, and anything else as an ark. Returns the values' offsets."""
+    return write_entries(path, table.items())
+
+
+def write_entries(path: Path, entries: Iterable[tuple[str, Array | Wave | str]]) -> dict[str, int]:
     offsets = {}
     with path.open("wb") as file:
-        for key, value in table.items():
+        for key, value in entries:
             file.write(f"{key} ".encode())
             offsets[key] = file.tell()
             file.writelines([f"{value}\n".encode()] if isinstance(value, str) else encode(value))

@@ -20,7 +20,7 @@ from voxcue.pack import layout
 from voxcue.pack.front_end import Features, FrontEnd, Spool
 from voxcue.pack.inputs import Audio, as_recording, as_recordings, refuse_namesakes
 from voxcue.verification.plan import Plan
-from voxcue.verification.scorer import score_trials
+from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import SPEECH, TRAITS, TRAITS_BEHIND, Side, categorise
 from voxcue.verification.system import Reader, System
 
@@ -224,6 +224,8 @@ class Pack:
     def _scores(
         self, names: Sequence[str], plan: Plan, sides: Mapping[str, Side], read: Reader
     ) -> tuple[dict[str, Array], Categories]:
-        systems = {self.folder / layout.SYSTEMS / n: s for n, s in self._usable(names).items()}
-        raw = score_trials(systems, plan, sides, lambda blocks: (b.score(read) for b in blocks))
+        raw = {
+            name: Scorer(system, self.folder / layout.SYSTEMS / name).scores(plan, sides, read)
+            for name, system in self._usable(names).items()
+        }
         return raw, categorise(plan, sides, self.settings.side_information)

@@ -1,4 +1,4 @@
-"""Calibrate and combine the systems on dev, write scores/, and measure the lists with a key."""
+"""Calibrate and combine the systems on dev, write scores, and measure the lists with a key."""
 
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
@@ -11,53 +11,58 @@ from voxcue.combination.fusion import FUSION_FILE, Fusion
 from voxcue.combination.trials import ScoredTrials
 from voxcue.corpus.scores import read_scores, write_scores
 from voxcue.corpus.trials import read_key
-from voxcue.engine import stamps
-from voxcue.engine.workspace import Workspace
+from voxcue.engine.recipe_settings import RecipeSettings
 from voxcue.errors import VoxcueError
+from voxcue.steps.experiment import add_options, open_workspace, systems_in
+from voxcue.steps.trained import add_sides, trial_set
+from voxcue.verification import work
 from voxcue.verification.analysis import Analysis
 from voxcue.verification.fusion_training import train_combinations
+from voxcue.verification.kaldi_files import read_lists
 from voxcue.verification.sides import categorise
-from voxcue.verification.training import (
-    ANALYSIS,
-    FUSION,
-    SPLITS,
-    TrialSet,
-    train_systems,
-    verification_systems,
-)
-
-GIVEN_SCORES = Path("data/scores")
+from voxcue.verification.trial_sets import TrialSet
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    pass
+    add_options(parser)
+    add_sides(parser)
+    parser.add_argument(
+        "--data", nargs="+", type=Path, help="dev first (default: the work folder's)"
+    )
+    parser.add_argument("--scores", type=Path, default=work.NORMALISED, help="by system and set")
+    parser.add_argument("--exp", type=Path, default=work.HOME, help="gets fusion/ and analysis/")
+    parser.add_argument("--into", type=Path, default=Path("scores"))
 
 
 def run(args: Namespace) -> None:
-    workspace = Workspace()
-    settings, systems = workspace.settings, verification_systems(workspace)
-    if not systems:
-        for folder in (FUSION, ANALYSIS, Path("scores")):
-            stamps.discard(folder)
-        return
-    train_systems(workspace, systems)
-    splits = [split for name in SPLITS if (split := TrialSet(workspace, name)).paths]
-    for path in splits[0].paths:
+    splits = [trial_set(args, folder) for folder in args.data] if args.data else work.tested_sets()
+    if not splits:
+        raise VoxcueError("data/trials has no dev lists: run stage 0 first")
+    workspace = open_workspace(args, [each.data for each in splits], args.exp / "fusion")
+    settings, trained, dev = workspace.settings, args.exp / "fusion", splits[0].name
+    systems = (
+        systems_in(args, settings, args.scores)
+        if args.data
+        else work.verification_systems(workspace)
+    )
+    for path in splits[0].paths.values():
         read_key(path)  # refuses a dev list that nothing can be learnt from
-    raw = {split.name: _raw_scores(split, systems) for split in splits}
+    raw = {
+        split.name: _scored(split, systems, args.scores, splits[0], settings) for split in splits
+    }
     made_from = {split.name: [split.inputs, _contents(raw[split.name])] for split in splits}
 
     def train(folder: Path) -> None:
-        fusion, on_dev = train_combinations(settings, raw["dev"], workspace.jobs)
+        fusion, on_dev = train_combinations(settings, raw[dev], workspace.jobs)
         fusion.save(folder / FUSION_FILE)
         save_arrays(folder / "dev", on_dev)
 
-    tables = [repr(settings.combination), [repr(settings.system[name]) for name in systems]]
-    workspace.once(FUSION, [made_from["dev"], tables], train)
-    fusion = Fusion.load(FUSION / FUSION_FILE)
+    tables = [repr(settings.combination), [repr(settings.system.get(name)) for name in systems]]
+    workspace.once(trained, [made_from[dev], tables], train)
+    fusion = Fusion.load(trained / FUSION_FILE)
     scored = {
-        name: replace(trials, scores=load_arrays(FUSION / "dev"))
-        if name == "dev"
+        name: replace(trials, scores=load_arrays(trained / "dev"))
+        if name == dev
         else replace(
             trials, scores=fusion.unbounded(trials.scores, trials.categories, fusion.names)
         )
@@ -78,27 +83,31 @@ def run(args: Namespace) -> None:
                     np.nan_to_num(fusion.bounded(name, own.scores[name])),
                 )
 
-    workspace.once(Path("scores"), [FUSION, made_from], write)
+    workspace.once(args.into, [trained, made_from], write)
     keyed = {stem: own for stem, (_, own) in lists.items() if 0 < own.is_target.mean() < 1}
-    analysis = Analysis(fusion, scored["dev"], keyed, workspace.jobs)
-    workspace.once(ANALYSIS, [FUSION, made_from], analysis.write)
+    analysis = Analysis(fusion, scored[dev], keyed, set(splits[0].trials), workspace.jobs)
+    workspace.once(args.exp / "analysis", [trained, made_from], analysis.write)
 
 
-def _raw_scores(split: TrialSet, systems: list[str]) -> ScoredTrials:
-    scores = split.raw_scores(systems)
-    for name in sorted({path.stem for path in GIVEN_SCORES.glob("dev-*/*.scores")}):
-        if name in (*split.workspace.settings.system, *split.workspace.settings.combination):
-            raise VoxcueError(
-                f"{GIVEN_SCORES}: {name}.scores has a built-in system's name: rename it"
-            )
+def _scored(
+    split: TrialSet, systems: list[str], folder: Path, dev: TrialSet, settings: RecipeSettings
+) -> ScoredTrials:
+    """With anyone's score files in scores/LIST beside the data, if they cover a dev list."""
+    scores = {name: read_lists(folder / name / split.name, split.trials) for name in systems}
+    given = dev.data.parent / "scores"
+    for name in sorted(
+        {path.stem for stem in dev.trials for path in (given / stem).glob("*.scores")}
+    ):
+        if name in (*settings.system, *settings.combination):
+            raise VoxcueError(f"{given}: {name}.scores has a built-in system's name: rename it")
         parts = [
             read_scores(path, trials)
-            if (path := GIVEN_SCORES / stem / f"{name}.scores").exists()
+            if (path := given / stem / f"{name}.scores").exists()
             else np.full(len(trials), np.nan)
             for stem, trials in split.trials.items()
         ]
         scores[name] = np.concatenate(parts)
-    categories = categorise(split.plan, split.sides(), split.workspace.settings.side_information)
+    categories = categorise(split.plan, split.sides, settings.side_information)
     return replace(split.key(), scores=scores, categories=categories)
 
 

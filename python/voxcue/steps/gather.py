@@ -9,7 +9,7 @@ from voxcue.evaluation.results import read_results, write_results
 from voxcue.files import write_tsv
 from voxcue.kaldi.archives import read_lines
 from voxcue.steps.needs import is_needed, needed_streams
-from voxcue.verification.training import ANALYSIS
+from voxcue.verification.work import ANALYSIS
 
 log = logging.getLogger(__name__)
 

@@ -11,7 +11,7 @@ from voxcue.engine.stamps import SKIPPED_STAGE, OutOfDate
 from voxcue.engine.workspace import Workspace
 from voxcue.evaluation.results import read_results
 from voxcue.files import write_text
-from voxcue.verification.training import SPLITS, TrialSet, system_folder, train_systems
+from voxcue.verification.work import NORMALISED, tested_sets, verify
 
 log = logging.getLogger(__name__)
 
@@ -26,12 +26,12 @@ def run(args: Namespace) -> None:
     os.environ[SKIPPED_STAGE] = "0"  # so that asking for an output does no work
     workspace = Workspace()
     settings = workspace.settings
-    lists = [each for name in SPLITS if (each := TrialSet(workspace, name)).paths]
+    lists = tested_sets()
     classified = _classified(workspace)
     kept, stale = [], []
     for name, system in settings.system.items():
         is_verifier = bool(lists and system.verify)
-        is_finished = system_folder(name).exists() if is_verifier else name in classified
+        is_finished = (NORMALISED / name).exists() if is_verifier else name in classified
         if name in settings.systems or not is_finished:
             continue
         if system.extra and system.extra not in settings.extras:
@@ -40,11 +40,9 @@ def run(args: Namespace) -> None:
             for stream in classified.get(name, ()):
                 _check_stream(workspace, stream)
             if is_verifier:
-                train_systems(workspace, [name])
-                for each in lists:
-                    each.raw_scores([name])
+                verify(workspace, [name], lists)
             kept.append(name)
-        except OutOfDate:
+        except (OutOfDate, FileNotFoundError):
             stale.append(name)
     if stale:
         log.info("out of date, and left out unless --systems names them: %s", " ".join(stale))

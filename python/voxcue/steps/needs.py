@@ -3,13 +3,13 @@
 from pathlib import Path
 
 from voxcue.engine.workspace import Workspace
-from voxcue.verification.training import TrialSet
+from voxcue.verification.work import tested_sets
 
 
 def needed_streams(workspace: Workspace) -> list[str]:
     """For the trial lists, and for the tasks that the corpus has data for."""
     settings = workspace.settings
-    has_trials = bool(TrialSet(workspace, "dev").paths)
+    has_trials = bool(tested_sets())
     streams = [
         stream
         for system in settings.systems

@@ -14,10 +14,12 @@ from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
 from voxcue.verification.sides import SPEECH
-from voxcue.verification.training import (
+from voxcue.verification.training import DESCRIPTION
+from voxcue.verification.work import (
     FUSION,
+    SYSTEMS,
     detector_folder,
-    system_folder,
+    tested_sets,
     verification_systems,
 )
 
@@ -28,12 +30,12 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    settings, systems = workspace.settings, verification_systems(workspace)
+    settings, systems = workspace.settings, verification_systems(workspace) if tested_sets() else []
     detectors = [folder for task in settings.task if (folder := detector_folder(task)).exists()]
     used = [SPEECH, *(stream for system in systems for stream in settings.representations(system))]
     streams = settings.upstream(used + [s for d in detectors for s in Detector.load(d).streams])
 
-    contents = {f"{layout.SYSTEMS}/{system}": system_folder(system) for system in systems}
+    contents = {f"{layout.SYSTEMS}/{system}": SYSTEMS / system for system in systems}
     contents |= {f"{layout.DETECTORS}/{folder.parent.name}": folder for folder in detectors}
     for stream in streams:
         workspace.model(stream)
@@ -48,7 +50,9 @@ def run(args: Namespace) -> None:
 
     def make(folder: Path) -> None:
         for name, source in contents.items():
-            shutil.copytree(source, folder / name, ignore=shutil.ignore_patterns(".*", "log"))
+            shutil.copytree(
+                source, folder / name, ignore=shutil.ignore_patterns(".*", "log", DESCRIPTION)
+            )
         if systems:
             shutil.copyfile(FUSION / FUSION_FILE, folder / FUSION_FILE)
         layout.write_manifest(folder, kept)

@@ -12,35 +12,39 @@ import numpy as np
 from voxcue.audio.loading import duration
 from voxcue.audio.recording import Recording
 from voxcue.corpus.english import PHONES
-from voxcue.corpus.intake import write_data
+from voxcue.corpus.intake import set_name, write_data
 from voxcue.corpus.lines import read_keyed
-from voxcue.engine.workspace import Workspace
+from voxcue.engine.workspace import ASR_SPEECH, Workspace
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
 from voxcue.models.kneser_ney import arpa_text, train_trigrams
 from voxcue.prepare.labels import ENGLISH
+from voxcue.steps.experiment import add_options, open_workspace
 from voxcue.text.lexicon import pronunciations
 from voxcue.text.spelling import spoken_words
 
-CHOSEN, FRAMES = "asr_speech", "asr_frames"
+FRAMES = "asr_frames"
 Texts = Mapping[str, Sequence[str]]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("source", type=Path, help="a set in data/")
+    add_options(parser)
+    parser.add_argument("--streams", type=Path, default=Path("exp/streams"))
+    parser.add_argument("source", type=Path, help="a data directory")
     parser.add_argument("data", type=Path, help="the folder to write for steps/train_gmm.sh")
     parser.add_argument("lang", type=Path, help="the language directory to write")
 
 
 def run(args: Namespace) -> None:
-    work = Workspace()
-    texts = _texts(work, args.source.name)
+    work = open_workspace(args, [args.source], args.streams, asr=args.data.parent)
+    name = set_name(args.source)
+    texts = _texts(work, name)
     work.once(args.lang, texts, partial(_write_lang, texts))
 
-    transcribed = [r for r in work.recordings(args.source.name) if r.id in texts]
-    write_data(Path("data", CHOSEN), _choose(transcribed, work.settings.asr.hours))
-    chosen, shards = work.recordings(CHOSEN), work.shard_folders(FRAMES, CHOSEN)
-    index = work.pipeline.folder / FRAMES / CHOSEN / "value.scp"
+    transcribed = [r for r in work.recordings(name) if r.id in texts]
+    write_data(work.data_folder(ASR_SPEECH), _choose(transcribed, work.settings.asr.hours))
+    chosen, shards = work.recordings(ASR_SPEECH), work.shard_folders(FRAMES, ASR_SPEECH)
+    index = work.pipeline.folder / FRAMES / ASR_SPEECH / "value.scp"
     work.once(args.data, [chosen, texts, shards, index], partial(_write_data, chosen, texts, index))
 
 
@@ -51,13 +55,13 @@ def _texts(work: Workspace, name: str) -> Texts:
     lines = {r.id: r.labels["text"] for r in english if r.labels.get("text")}
     if not lines and "neural" not in work.settings.extras:
         raise VoxcueError(
-            f'data/{name} has no transcripts: add a text column, or set extras = ["neural"] in the '
+            f'{name} has no transcripts: add a text column, or set extras = ["neural"] in the '
             "conf for a pretrained recogniser to write them, or run only the systems of sri2"
         )
     lines = lines or work.values("whisper.words", name)
     texts = {r.id: words for r in english if (words := spoken_words(lines.get(r.id, "")))}
     if not texts:
-        raise VoxcueError(f"data/{name} has no English words to train a recogniser on")
+        raise VoxcueError(f"{work.data_folder(name)} has no English words to train a recogniser on")
     return texts
 
 

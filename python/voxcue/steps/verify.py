@@ -1,22 +1,14 @@
 """Train verification systems and score the trial lists. Prints their figures on dev."""
 
-import logging
 from argparse import ArgumentParser, Namespace
 
 import numpy as np
 
 from voxcue.engine.workspace import Workspace
+from voxcue.errors import VoxcueError
 from voxcue.evaluation.metrics import measure
-from voxcue.verification.baseline import UNTRAINED
-from voxcue.verification.training import (
-    SPLITS,
-    TrialSet,
-    system_folder,
-    train_systems,
-    verification_systems,
-)
-
-log = logging.getLogger(__name__)
+from voxcue.verification import work
+from voxcue.verification.kaldi_files import read_lists
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -27,19 +19,16 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    systems = args.systems or verification_systems(workspace)
-    train_systems(workspace, systems)
-    for system in systems:
-        if (system_folder(system) / UNTRAINED).exists():
-            log.info("%s is left untrained and unnormalised: dev shows no clear gain", system)
-    for name in ["dev"] if args.systems else SPLITS:
-        split = TrialSet(workspace, name)
-        scores = split.raw_scores(systems) if systems and split.paths else {}
-        for system in args.systems:
-            # Before calibration, a trial without a score is best put among the nontargets.
-            filled = np.nan_to_num(scores[system], nan=np.nanmedian(scores[system]))
-            for stem, own in split.by_list(filled).items():
-                if (is_target := split.trials[stem].is_target) is not None:
-                    figures = measure(own, is_target)
-                    shown = (f"{key} {figures[key]:.3f}" for key in ("eer", "min_dcf", "min_cllr"))
-                    print(system, stem, *shown, sep="  ")
+    if not (sets := work.tested_sets(["dev"] if args.systems else work.SPLITS)):
+        raise VoxcueError("data/trials has no dev lists: run stage 0 first")
+    work.describe_sides(workspace, [each.name for each in sets], work.SIDES)
+    work.verify(workspace, args.systems or work.verification_systems(workspace), sets)
+    dev = sets[0]
+    for system in args.systems:
+        scores = read_lists(work.NORMALISED / system / dev.name, dev.trials)
+        # Before calibration, a trial without a score is best put among the nontargets.
+        for stem, own in dev.by_list(np.nan_to_num(scores, nan=np.nanmedian(scores))).items():
+            if (is_target := dev.trials[stem].is_target) is not None:
+                figures = measure(own, is_target)
+                shown = (f"{key} {figures[key]:.3f}" for key in ("eer", "min_dcf", "min_cllr"))
+                print(system, stem, *shown, sep="  ")

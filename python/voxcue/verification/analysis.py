@@ -1,6 +1,6 @@
 """The figures of verification: every system's, and what each technique adds to a combination."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -29,6 +29,7 @@ class Analysis:
     dev: ScoredTrials
     lists: Mapping[str, ScoredTrials]
     """Every trial list that has a key. Like dev's, its ratios are not yet bounded."""
+    dev_lists: Set[str]
     jobs: Jobs
 
     def write(self, folder: Path) -> None:
@@ -46,7 +47,7 @@ class Analysis:
 
     @property
     def _eval_lists(self) -> dict[str, ScoredTrials]:
-        return {stem: trials for stem, trials in self.lists.items() if stem.startswith("eval")}
+        return {stem: trials for stem, trials in self.lists.items() if stem not in self.dev_lists}
 
     def _results(self) -> Iterator[Result]:
         calls = [

@@ -34,8 +34,8 @@ class Normalisation:
         return self._statistics(_standard(by_cohort, cohort) if self.kind == "zt" else by_cohort)
 
     def apply(self, scores: Array, models: Array, tests: Array) -> Array:
-        """Normalise scores of models by tests."""
-        by_letter = {"z": models[:, :, None], "t": tests}
+        """Normalise each score by the statistics at its place."""
+        by_letter = {"z": models, "t": tests}
         if self.kind in ("s", "as"):
             return (_standard(scores, by_letter["z"]) + _standard(scores, by_letter["t"])) / 2
         for letter in "" if self.kind == "none" else self.kind:

@@ -67,6 +67,12 @@ def describe(
     return sides
 
 
+def as_labelled(recording: Recording) -> Side:
+    """Where no detector has heard it. Its whole length counts as speech, or else a minute."""
+    stated = recording.seconds if recording.end is None else recording.end - recording.start
+    return Side(stated or 60.0, _labelled(recording))
+
+
 def _labelled(recording: Recording) -> dict[str, str]:
     given = {trait: value for trait in TRAITS if (value := recording.labels.get(trait))}
     if language := recording.labels.get("language"):

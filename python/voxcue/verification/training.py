@@ -1,206 +1,182 @@
-"""Trains each verification system and scores the trial lists, as job arrays."""
+"""The steps that train verification systems: NAP, its vectors, and impostors and cohorts.
+
+Each takes several systems, as one job array, and gives each a subfolder of its output.
+"""
 
 import json
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import asdict, dataclass
-from functools import cached_property, partial
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, replace
+from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 import numpy as np
 
-from voxcue.arrays import Array
+from voxcue.arrays import Arrays
 from voxcue.audio.recording import Recording
 from voxcue.backends.base import Verifier
-from voxcue.classification.detector import Detector
-from voxcue.combination.categories import Categories
-from voxcue.combination.trials import ScoredTrials
-from voxcue.corpus.trials import Trials, read_enrolments, read_trials, resolve_enrolments
-from voxcue.engine.code import code_of
-from voxcue.engine.pipeline import split
-from voxcue.engine.settings import part_of
-from voxcue.engine.shards import read_part
+from voxcue.corpus.intake import read_labelled, set_name
+from voxcue.engine.settings import SystemSettings
+from voxcue.engine.tables import ConfTable
 from voxcue.engine.workspace import Output, Workspace
-from voxcue.kaldi.archives import Table
-from voxcue.verification.baseline import Baseline
-from voxcue.verification.plan import Plan
-from voxcue.verification.scorer import Block, score_trials
-from voxcue.verification.sides import SPEECH, TRAITS, Side, describe
-from voxcue.verification.system import System
+from voxcue.kaldi.values import encode
+from voxcue.verification.baseline import UNTRAINED, Baseline
+from voxcue.verification.kaldi_files import (
+    CompensatedVectors,
+    Representations,
+    index_of,
+    load_matrices,
+    save_matrices,
+    write_indexed,
+)
+from voxcue.verification.normalisation import Normalisation
+from voxcue.verification.system import System, gathered
+from voxcue.verification.trial_sets import TrialSet
 
-HOME = Path("exp/verification")
-FUSION, ANALYSIS = HOME / "fusion", HOME / "analysis"
-SPLITS = ("dev", "eval")
+log = logging.getLogger(__name__)
 
-
-def system_folder(system: str) -> Path:
-    return HOME / "systems" / system / "model"
-
-
-def detector_folder(task: str) -> Path:
-    return Path("exp/tasks") / task / "model"
-
-
-def verification_systems(workspace: Workspace) -> list[str]:
-    """Those that are switched on, and whose models and archives are there."""
-    settings = workspace.settings
-    return [
-        name
-        for name in (settings.systems if TrialSet(workspace, "dev").paths else [])
-        if settings.system[name].verify and workspace.can_make(settings.representations(name))
-    ]
-
-
-def background_sets(workspace: Workspace, system: str) -> list[str]:
-    with_copies = workspace.settings.system[system].augmented and workspace.has("train_augmented")
-    return ["train", "train_augmented"] if with_copies else ["train"]
+DESCRIPTION = "backend.json"
+MOST_FOR_TRANSFORM = 4096
+"""Dimensions, for a square matrix."""
 
 
 @dataclass(frozen=True)
-class StoredStreams:
-    """A `Reader` of the work folder's shards."""
+class Trained:
+    """What later steps must know of a system, which is saved beside its model."""
 
-    folders: Mapping[str, Sequence[Path]]
+    representation: str | Mapping[str, str]
+    verify: ConfTable
+    background: Mapping[str, Sequence[str]]
+    """By set, the recordings that it learnt from."""
 
     @classmethod
-    def of(
-        cls, workspace: Workspace, streams: Sequence[str], sets: Sequence[str]
-    ) -> "StoredStreams":
-        workspace.extract(streams, sets)
-        return cls({s: [f for n in sets for f in workspace.shard_folders(s, n)] for s in streams})
+    def load(cls, folder: Path) -> "Trained":
+        return cls(**json.loads((folder / DESCRIPTION).read_bytes()))
 
-    def __call__(self, stream: str) -> Iterator[Table]:
-        return (read_part(folder, part_of(stream)) for folder in self.folders[stream])
-
-    def shard(self, index: int) -> dict[str, Table]:
-        return {s: read_part(folders[index], part_of(s)) for s, folders in self.folders.items()}
+    def save(self, folder: Path) -> None:
+        (folder / DESCRIPTION).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
 
 
-def train_systems(workspace: Workspace, names: Sequence[str]) -> None:
-    outputs, dev = [], TrialSet(workspace, "dev")
-    for name in names:
-        system, sets = System.named(name, workspace.settings), background_sets(workspace, name)
-        recordings = [recording for each in sets for recording in workspace.recordings(each)]
-        read = StoredStreams.of(workspace, list(system.streams.values()), sets)
-        inputs: list[object] = [repr(system), recordings, read.folders]
+def train_nap(
+    workspace: Workspace,
+    tables: Mapping[str, SystemSettings],
+    data: Sequence[Path],
+    vectors: Path,
+    out: Path,
+    dev: TrialSet | None = None,
+) -> None:
+    """`data` is the background, then its augmented copies. `dev` may find training of no use."""
+    sets = {set_name(folder): read_labelled(folder) for folder in data}
+    outputs = []
+    for name, table in tables.items():
+        system = System.of(name, table)
+        own = dict(list(sets.items())[: None if table.augmented else 1])
+        read, streams = Representations(vectors, list(own)), system.streams.values()
+        inputs = [table.representation, table.verify, table.background, own, read.inputs(streams)]
         baseline = None
-        if type(system.verifier).untrained is not Verifier.untrained:
-            on_dev = StoredStreams.of(workspace, list(system.streams.values()), ["dev"])
-            baseline = Baseline(dev.plan, dev.sides(["gender"]), dev.key(), on_dev)
-            inputs += [dev.inputs, on_dev.folders, repr(baseline.sides), baseline.key.speakers]
-        make = partial(_train, system, recordings, read, baseline)
-        outputs.append(Output(system_folder(name), inputs, make))
-    workspace.once_each("train_systems", outputs, accelerated=True)
+        if dev and type(system.verifier).untrained is not Verifier.untrained:
+            on_dev = Representations(vectors, [dev.name])
+            baseline = Baseline(dev.plan, dev.sides, dev.key(), on_dev)
+            genders = [side.traits.get("gender") for side in dev.sides.values()]
+            inputs += [repr(system), dev.inputs, on_dev.inputs(streams), genders]
+            inputs.append(baseline.key.speakers)
+        make = partial(_train_nap, system, table, own, read, baseline)
+        outputs.append(Output(out / name, inputs, make))
+    workspace.once_each("train_nap", outputs, accelerated=True)
+    for name in tables:
+        if (out / name / UNTRAINED).exists():
+            log.info("%s is left untrained and unnormalised: dev shows no clear gain", name)
 
 
-@dataclass
-class TrialSet:
-    """The trial lists of dev, or of eval."""
-
-    workspace: Workspace
-    name: str
-
-    @cached_property
-    def paths(self) -> list[Path]:
-        return sorted(Path("data/trials").glob(f"{self.name}-*.trials"))
-
-    @cached_property
-    def trials(self) -> dict[str, Trials]:
-        return {path.stem: read_trials(path) for path in self.paths}
-
-    @cached_property
-    def plan(self) -> Plan:
-        """All lists, one after another."""
-        plans, recordings = [], self.workspace.recordings(self.name)
-        for path, trials in zip(self.paths, self.trials.values(), strict=True):
-            listed = path.with_suffix(".enroll")
-            enrolments = read_enrolments(listed) if listed.exists() else None
-            plans.append(Plan.of(trials, resolve_enrolments(trials, recordings, enrolments, path)))
-        return Plan.joined(plans)
-
-    @property
-    def inputs(self) -> object:
-        return [[path.name, path, path.with_suffix(".enroll")] for path in self.paths]
-
-    def by_list(self, values: Array) -> dict[str, Array]:
-        ends = np.cumsum([len(trials) for trials in self.trials.values()])
-        return dict(zip(self.trials, np.split(values, ends[:-1]), strict=True))
-
-    def key(self) -> ScoredTrials:
-        """The labels and speakers, as yet without scores. A list without labels has no targets."""
-        labels = [
-            np.zeros(len(trials), bool) if trials.is_target is None else trials.is_target
-            for trials in self.trials.values()
-        ]
-        return ScoredTrials(
-            {}, np.concatenate(labels), Categories.none(len(self.plan)), self._speakers()
-        )
-
-    def _speakers(self) -> Array:
-        speaker = {r.id: r.speaker for r in self.workspace.recordings(self.name)}
-        firsts = [group[0] for group in self.plan.whole_groups()]
-        names = [speaker[key] for key in (*firsts, *self.plan.test_ids)]
-        numbers = np.unique(names, return_inverse=True)[1].astype(np.int32)
-        models, tests = np.split(numbers, [len(firsts)])
-        return np.column_stack([models[self.plan.enrol], tests[self.plan.test]])
-
-    def sides(self, traits: Sequence[str] = TRAITS) -> dict[str, Side]:
-        """What the trained detectors make of each recording."""
-        folders = {t: detector_folder(t) for t in traits if detector_folder(t).exists()}
-        options = self.workspace.settings.side_information
-        detectors = {t: Detector.load(f).without(options.without) for t, f in folders.items()}
-        streams = [stream for detector in detectors.values() for stream in detector.streams]
-        read = StoredStreams.of(self.workspace, [SPEECH, *streams], [self.name])
-        recordings = self.workspace.recordings(self.name)
-        folder = HOME / "sides" / f"{self.name}.{'+'.join(traits)}"
-        make = partial(_describe, recordings, detectors, options.given, read)
-        code = code_of([s.classifier for each in detectors.values() for s in each.systems])
-        output = Output(folder, [recordings, folders, code, options.given, read.folders], make)
-        self.workspace.once_each("sides", [output])
-        plain = json.loads((folder / "sides.json").read_text(encoding="utf-8"))
-        return {key: Side(**side) for key, side in plain.items()}
-
-    def raw_scores(self, names: Sequence[str]) -> dict[str, Array]:
-        """Each system's normalised scores for `plan`."""
-        systems = {system_folder(n): System.named(n, self.workspace.settings) for n in names}
-        return score_trials(systems, self.plan, self.sides(["gender"]), self._as_jobs)
-
-    def _as_jobs(self, blocks: Sequence[Block]) -> Iterator[Array]:
-        outputs = []
-        for block in blocks:
-            system, folder = block.system, block.folder.with_name(f"{self.name}.{block.number}")
-            read = StoredStreams.of(self.workspace, list(system.streams.values()), [self.name])
-            made_from = [repr(system), block.folder, read.folders, block.genders, block.plan.groups]
-            outputs.append(Output(folder, [made_from, self.inputs], partial(_score, block, read)))
-        self.workspace.once_each(f"score_{self.name}", outputs, accelerated=True)
-        return (np.load(output.folder / "scores.npy") for output in outputs)
+def apply_nap(
+    workspace: Workspace,
+    systems: Sequence[System],
+    data: Sequence[Path],
+    vectors: Path,
+    nap: Path,
+    out: Path,
+) -> None:
+    """Of the background, only what NAP learnt from is compensated: no more of it is ever used."""
+    outputs = []
+    for folder in data:
+        name, ids = set_name(folder), [recording.id for recording in read_labelled(folder)]
+        read = Representations(vectors, [name])
+        for system in systems:
+            model, home = nap / system.name, out / system.name / name
+            keys = Trained.load(model).background.get(name, ids)
+            inputs = [keys, read.inputs(system.streams.values()), model, str(home.resolve())]
+            outputs.append(Output(home, inputs, partial(_apply, system, model, read, keys, home)))
+    workspace.once_each("apply_nap", outputs, accelerated=True)
 
 
-def _train(
+def train_backends(
+    workspace: Workspace, systems: Sequence[System], data: Path, vectors: Path, nap: Path, out: Path
+) -> None:
+    recordings, outputs = read_labelled(data), []
+    for system in systems:
+        model, rows = nap / system.name, CompensatedVectors.of(vectors, system.name, set_name(data))
+        if (model / UNTRAINED).exists():
+            system = replace(system, normalisation=Normalisation("none"))
+        sizes = [system.sizes, system.normalisation.kind != "none"]
+        make = partial(_train_backend, system, recordings, rows, model)
+        outputs.append(Output(out / system.name, [sizes, recordings, rows.inputs, model], make))
+    workspace.once_each("train_backends", outputs, accelerated=True)
+
+
+def _train_nap(
     system: System,
-    recordings: Sequence[Recording],
-    read: StoredStreams,
+    table: SystemSettings,
+    sets: Mapping[str, Sequence[Recording]],
+    read: Representations,
     baseline: Baseline | None,
     folder: Path,
 ) -> None:
-    system.train(recordings, read, folder)
+    recordings = [recording for own in sets.values() for recording in own]
+    models, learnt = {}, set[str]()
+    for owner in system.streams:
+        models[owner], own = system.train_compensation(owner, recordings, read)
+        learnt.update(recording.id for recording in own)
     if baseline:
-        baseline.choose(system, folder)
+        with TemporaryDirectory(dir=folder) as name:
+            system.train(recordings, read, Path(name))
+            if not baseline.is_beaten(system, Path(name)):
+                models = {owner: system.verifier.untrained(own) for owner, own in models.items()}
+                (folder / UNTRAINED).touch()
+    for owner, model in models.items():
+        save_matrices(folder / owner, model)
+        _save_transform(folder, model)
+    background = {name: [r.id for r in own if r.id in learnt] for name, own in sets.items()}
+    Trained(table.representation, table.verify, background).save(folder)
 
 
-def _describe(
+def _save_transform(folder: Path, model: Arrays) -> None:
+    """Where compensation is only centring and NAP, the matrix for Kaldi's transform-vec."""
+    if model.keys() == {"centre", "length", "nap"} and len(model["centre"]) <= MOST_FOR_TRANSFORM:
+        projection = np.eye(len(model["centre"])) - model["nap"].T @ model["nap"]
+        affine = np.column_stack([projection, -projection @ model["centre"]]).astype(np.float32)
+        (folder / "transform.mat").write_bytes(b"".join(encode(affine)))
+
+
+def _apply(
+    system: System, nap: Path, read: Representations, keys: Sequence[str], home: Path, folder: Path
+) -> None:
+    for owner in system.streams:
+        batches = system.compensated(owner, load_matrices(nap / owner), read, set(keys))
+        entries = (entry for batch in batches for entry in batch.items())
+        write_indexed(index_of(folder, owner), entries, home)
+
+
+def _train_backend(
+    system: System,
     recordings: Sequence[Recording],
-    detectors: Mapping[str, Detector],
-    given: Sequence[str],
-    read: StoredStreams,
+    vectors: CompensatedVectors,
+    nap: Path,
     folder: Path,
 ) -> None:
-    sides = {
-        key: asdict(side)
-        for index, shard in enumerate(split(recordings))
-        for key, side in describe(shard, detectors, read.shard(index), given).items()
-    }
-    (folder / "sides.json").write_text(json.dumps(sides, indent=1), encoding="utf-8")
-
-
-def _score(block: Block, read: StoredStreams, folder: Path) -> None:
-    np.save(folder / "scores.npy", block.score(read))
+    for owner in system.streams:
+        own = system.background(owner, recordings)
+        rows = gathered(vectors(owner, {recording.id for recording in own}))
+        model = load_matrices(nap / owner)
+        system.train_backend(model, system.usable(own, rows), rows, folder / owner)
+    replace(Trained.load(nap), background={}).save(folder)

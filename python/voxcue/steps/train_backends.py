@@ -1,0 +1,18 @@
+"""Choose each system's impostors and cohort: the program behind steps/train_backends.sh."""
+
+from argparse import ArgumentParser, Namespace
+
+from voxcue.steps.experiment import add_options, add_paths, open_workspace
+from voxcue.steps.trained import trained_systems
+from voxcue.verification.training import train_backends
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_options(parser)
+    add_paths(parser, "vectors", "nap", "into")
+
+
+def run(args: Namespace) -> None:
+    workspace = open_workspace(args, args.data, args.into)
+    systems = trained_systems(args, workspace.settings, args.nap)
+    train_backends(workspace, systems, args.data[0], args.vectors, args.nap, args.into)

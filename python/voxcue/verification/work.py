@@ -1,0 +1,107 @@
+"""Verification in a work folder: where its steps' outputs lie, and what it is run on."""
+
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from functools import partial
+from pathlib import Path
+
+from voxcue.audio.recording import Recording
+from voxcue.classification.detector import Detector
+from voxcue.engine.code import code_of
+from voxcue.engine.pipeline import split
+from voxcue.engine.settings import part_of
+from voxcue.engine.shards import read_part
+from voxcue.engine.workspace import Output, Workspace
+from voxcue.verification.scorer import Scorer
+from voxcue.verification.scoring import normalise, score
+from voxcue.verification.sides import SPEECH, TRAITS, describe
+from voxcue.verification.system import System
+from voxcue.verification.training import apply_nap, train_backends, train_nap
+from voxcue.verification.trial_sets import SIDES_FILE, TrialSet
+
+HOME = Path("exp/verification")
+SIDES, NAP, VECTORS, SYSTEMS, RAW, NORMALISED, FUSION, ANALYSIS = (
+    HOME / name
+    for name in ("sides", "nap", "vectors", "systems", "raw", "normalised", "fusion", "analysis")
+)
+SPLITS = ("dev", "eval")
+
+
+def detector_folder(task: str) -> Path:
+    return Path("exp/tasks") / task / "model"
+
+
+def tested_sets(names: Sequence[str] = SPLITS) -> list[TrialSet]:
+    """Without dev lists, nothing can be calibrated, and nothing is verified."""
+    sets = [TrialSet(Path("data", name), SIDES) for name in names]
+    return [each for each in sets if each.paths] if sets[0].paths else []
+
+
+def verification_systems(workspace: Workspace) -> list[str]:
+    """Those that are switched on, and whose models and archives are there."""
+    settings = workspace.settings
+    return [
+        name
+        for name in settings.systems
+        if settings.system[name].verify and workspace.can_make(settings.representations(name))
+    ]
+
+
+def represent(
+    workspace: Workspace, system: str, sets: Sequence[str], only: Sequence[str] = ()
+) -> None:
+    """Bring a system's streams up to date, or those of `only` that it stands on."""
+    settings = workspace.settings
+    streams = settings.representations(system)
+    if only:
+        streams = [stream for stream in settings.upstream(streams) if stream in only]
+    with_copies = settings.system[system].augmented
+    workspace.extract(streams, [n for n in sets if with_copies or not n.endswith("_augmented")])
+
+
+def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet]) -> None:
+    """What run.sh's steps do for these systems, from their streams to their normalised scores."""
+    background = list(filter(workspace.has, ("train", "train_augmented")))
+    for name in names:
+        represent(workspace, name, [*background, *(each.name for each in sets)])
+    tables = {name: workspace.settings.system[name] for name in names}
+    systems = [System.of(name, table) for name, table in tables.items()]
+    scorers = [Scorer(system, SYSTEMS / system.name) for system in systems]
+    data, streams = [Path("data", name) for name in background], Path("exp/streams")
+    train_nap(workspace, tables, data, streams, NAP, sets[0])
+    apply_nap(workspace, systems, [data[0], *(each.data for each in sets)], streams, NAP, VECTORS)
+    train_backends(workspace, systems, data[0], VECTORS, NAP, SYSTEMS)
+    score(workspace, scorers, sets, VECTORS, RAW)
+    normalise(workspace, scorers, sets, RAW, NORMALISED)
+
+
+def describe_sides(workspace: Workspace, sets: Sequence[str], out: Path) -> None:
+    """What the trained detectors make of each recording."""
+    folders = {t: detector_folder(t) for t in TRAITS if detector_folder(t).exists()}
+    options = workspace.settings.side_information
+    detectors = {t: Detector.load(f).without(options.without) for t, f in folders.items()}
+    streams = [SPEECH, *(stream for detector in detectors.values() for stream in detector.streams)]
+    code = code_of([system.classifier for each in detectors.values() for system in each.systems])
+    workspace.extract(streams, sets)
+    outputs = []
+    for name in sets:
+        recordings = workspace.recordings(name)
+        shards = {stream: workspace.shard_folders(stream, name) for stream in streams}
+        make = partial(_describe, recordings, detectors, options.given, shards)
+        outputs.append(Output(out / name, [recordings, folders, code, options.given, shards], make))
+    workspace.once_each("sides", outputs)
+
+
+def _describe(
+    recordings: Sequence[Recording],
+    detectors: Mapping[str, Detector],
+    given: Sequence[str],
+    shards: Mapping[str, Sequence[Path]],
+    folder: Path,
+) -> None:
+    sides: dict[str, object] = {}
+    for index, batch in enumerate(split(recordings)):
+        tables = {stream: read_part(own[index], part_of(stream)) for stream, own in shards.items()}
+        sides |= {key: asdict(s) for key, s in describe(batch, detectors, tables, given).items()}
+    (folder / SIDES_FILE).write_text(json.dumps(sides, indent=1), encoding="utf-8")
