@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
@@ -38,6 +39,8 @@ def main(argv: list[str] | None = None) -> int:
         if not step.replace("-", "_").isidentifier() or find_spec(module) is None:
             parser.error(f"no step is named '{step}': docs/stages.md lists them")
 
+    # Before NumPy loads. Jobs are the parallelism, and a library's idle threads spin.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
     logging.basicConfig(format="%(message)s")
     logging.getLogger("voxcue").setLevel(logging.INFO)
     try:

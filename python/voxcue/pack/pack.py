@@ -176,22 +176,28 @@ class Pack:
             )
         self._contents.checksums.verify_under(layout.DETECTORS, [label])
         home = f"{layout.DETECTORS}/{label}"
-        return Detector.load(self.folder / home, self._contents.documents[f"{home}/{DESCRIPTION}"])
+        whole = Detector.load(self.folder / home, self._contents.documents[f"{home}/{DESCRIPTION}"])
+        return whole.without(
+            [s.name for s in whole.systems if not self._can_make([s.representation])]
+        )
+
+    def _can_make(self, streams: Sequence[str]) -> bool:
+        return all(self.settings.extractor(s).fetch() for s in self.settings.upstream(streams))
 
     def _offered(self, names: Sequence[str]) -> list[str]:
         """Only what is asked about is fetched."""
         known = [name for name in self._fusion.names if name in names]
-        absent = set(self._fusion.calibrations) - set(self._usable(known))
-        return [name for name in known if name not in absent]
+        usable = self._usable(known)
+        return [name for name in known if self._fusion.needs([name]).intersection(usable)]
 
     def _usable(self, names: Sequence[str]) -> dict[str, System]:
         """The systems behind `names`, but for those whose scores or vectors come from outside."""
-        needed, systems = self._fusion.needs(names), {}
-        for name in self.settings.system:
-            streams = self.settings.upstream(self.settings.representations(name))
-            if name in needed and all(self.settings.extractor(s).fetch() for s in streams):
-                systems[name] = System.named(name, self.settings)
-        return systems
+        needed = self._fusion.needs(names)
+        return {
+            name: System.named(name, self.settings)
+            for name in self.settings.system
+            if name in needed and self._can_make(self.settings.representations(name))
+        }
 
     def _front_end(self, names: Sequence[str], use_labels: bool = False) -> FrontEnd:
         if unknown := [name for name in names if name not in self._offered([name])]:

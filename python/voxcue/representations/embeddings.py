@@ -1,7 +1,7 @@
 """Neural speaker embeddings: computed by an ONNX model, or read from an archive."""
 
 import shutil
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from itertools import groupby
 from pathlib import Path
@@ -128,7 +128,7 @@ class Embedding(Extractor):
         if not isinstance(model, SpeakerNetwork):
             return ArchiveEmbedding(self.archive, self.vad).extract(batch, model)
         windows = speech_windows(batch, self.vad, self.kept, model.filter_bank.rate)
-        return _averaged(windows, lambda own: [model.embed(window.samples) for window in own])
+        return _averaged((window, model.embed(window.samples)) for window in windows)
 
 
 @dataclass(frozen=True)
@@ -154,10 +154,9 @@ class OnnxEmbedding(Extractor):
         return SpeakerNetwork(folder / COPY)
 
     def extract(self, batch: Batch, model: SpeakerNetwork) -> Extracted:
-        def embed(windows: list[Window]) -> list[Array]:
-            return [model.run(bands - bands.mean(axis=0)) for bands in self._filter_banks(windows)]
-
-        return _averaged(speech_windows(batch, self.vad, "", self.rate), embed)
+        if windows := list(speech_windows(batch, self.vad, "", self.rate)):
+            vectors = (model.run(own - own.mean(axis=0)) for own in self._filter_banks(windows))
+            yield from _averaged(zip(windows, vectors, strict=True))
 
     def _filter_banks(self, windows: list[Window]) -> list[Array]:
         waves = {
@@ -172,11 +171,11 @@ class OnnxEmbedding(Extractor):
             return list(kaldi.filter("compute-fbank-feats", waves, shape, *options).values())
 
 
-def _averaged(windows: Iterable[Window], embed: Callable[[list[Window]], list[Array]]) -> Extracted:
+def _averaged(heard: Iterable[tuple[Window, Array]]) -> Extracted:
     """Each recording's windows, by their seconds of speech."""
-    for key, group in groupby(windows, key=lambda window: window.key):
-        own = list(group)
-        yield key, np.average(embed(own), axis=0, weights=[w.speech.sum() for w in own])
+    for key, own in groupby(heard, key=lambda pair: pair[0].key):
+        vectors, frames = zip(*((v, window.speech.sum()) for window, v in own), strict=True)
+        yield key, np.average(vectors, axis=0, weights=frames)
 
 
 def _size(vectors: Vectors) -> int:
