@@ -4,10 +4,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from networks import write_network
 
 import voxcue.backends
 import voxcue.representations
-from voxcue import Pack, VoxcueError
+from voxcue import Pack, VoxcueError, as_recording
+from voxcue.engine.pipeline import InMemory, Pipeline
 
 
 @pytest.fixture
@@ -60,3 +62,15 @@ def test_a_pack_imports_nothing_that_it_brings(model, monkeypatch):
         with pytest.raises(VoxcueError, match=message):
             Pack.load(model)
     assert "brought" not in sys.modules
+
+
+def test_a_speaker_network_that_it_holds_is_still_run(model, tmp_path):
+    name = "streams/embedding/model/model.onnx"
+    (model / name).parent.mkdir(parents=True)
+    manifest = json.loads((model / "pack.json").read_text())
+    manifest["files"][name] = write_network(model / name).stat().st_size
+    old = "representations.embeddings.OnnxEmbedding"
+    manifest["settings"]["stream"]["embedding"] = {"extractor": old, "model": "a", "vad": "vad"}
+    (model / "pack.json").write_text(json.dumps(manifest))
+    pipeline = Pipeline(Pack.load(model).settings, model / "streams")
+    assert InMemory(pipeline, [as_recording(tmp_path / "a.flac")])["embedding"]["a"].shape == (16,)
