@@ -3,7 +3,9 @@ from types import SimpleNamespace
 
 import numpy as np
 import pytest
+import soundfile
 
+from voxcue import as_recording
 from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
@@ -79,8 +81,12 @@ def test_the_network_hears_kaldis_centred_filter_bank(network, tmp_path):
     np.testing.assert_allclose(vectors["long"], expected, rtol=0.1)
 
 
-def test_upsampled_telephone_speech_has_no_mirror_image(all_is_speech):
-    recording = Recording("a", samples=(8000, NOISE))
+@pytest.mark.parametrize("is_opus", [False, True])
+def test_upsampled_telephone_speech_has_no_mirror_image(all_is_speech, tmp_path, is_opus):
+    soundfile.write(tmp_path / "a.ogg", NOISE, 8000, "OPUS", compression_level=0.99)
+    recording = (
+        as_recording(tmp_path / "a.ogg") if is_opus else Recording("a", samples=(8000, NOISE))
+    )
     upsampled = InputBatch({"a": recording}, None, None).audio("a", 16000)
     power = np.abs(np.fft.rfft(upsampled * np.hanning(len(upsampled)))) ** 2
     assert power[len(power) // 2 + 20 :].max() < 1e-9 * power.max()

@@ -37,7 +37,10 @@ def load_with_rate(recording: Recording, rate: int | None = None) -> tuple[Array
     with _opened(recording) as sound:
         rate = rate or sound.recorded_rate
         blocks = centred(_track(recording, _segment(recording, sound)))
-        channels = at_unit_scale(np.concatenate(list(_resampled(blocks, sound.rate, rate))))
+        # FFmpeg decodes Opus with mirror images above its band, which a speaker network hears.
+        band = min(rate, sound.recorded_rate)
+        blocks = _resampled(_resampled(blocks, sound.rate, band), band, rate)
+        channels = at_unit_scale(np.concatenate(list(blocks)))
     if (track := only_talker(channels, rate)) is None:
         raise VoxcueError(
             f"{recording.name} has different talkers on its channels: choose A or B with --track "
