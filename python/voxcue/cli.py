@@ -13,6 +13,7 @@ from pathlib import Path
 from voxcue import __version__
 from voxcue.errors import VoxcueError
 from voxcue.ownership import claimed
+from voxcue.root import recipe_root
 
 COMMANDS = {
     "run": "run the recipe (run.sh) from anywhere",
@@ -77,6 +78,12 @@ def _guarded(args: argparse.Namespace, program: str) -> Iterator[None]:
         yield
 
 
+class _ShowRoot(argparse.Action):
+    def __call__(self, parser: argparse.ArgumentParser, *_: object, **__: object) -> None:
+        print(recipe_root())
+        parser.exit()
+
+
 def _top_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="voxcue",
@@ -84,5 +91,7 @@ def _top_parser() -> argparse.ArgumentParser:
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
     parser.add_argument("--version", action="version", version=f"voxcue {__version__}")
+    about = "show the folder that holds run.sh, steps/ and conf/"
+    parser.add_argument("--root", action=_ShowRoot, nargs=0, help=about)
     parser.add_argument("command", choices=COMMANDS, metavar="COMMAND")
     return parser
