@@ -10,6 +10,7 @@ from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.engine.pipeline import InMemory, Pipeline, split
 from voxcue.kaldi.archives import Table
+from voxcue.progress import progress
 from voxcue.verification.sides import SPEECH, Side, describe
 
 
@@ -45,6 +46,12 @@ class FrontEnd:
 
     def batches(self, recordings: Sequence[Recording], jobs: int) -> Iterator[Features]:
         batches = split(recordings, fewest=jobs)
+        with progress(len(recordings), "recordings") as advance:
+            for features, batch in zip(self._extracted(batches, jobs), batches, strict=True):
+                advance(len(batch))
+                yield features
+
+    def _extracted(self, batches: Sequence[Sequence[Recording]], jobs: int) -> Iterator[Features]:
         if min(jobs, len(batches)) <= 1:
             yield from map(self.extract, batches)
             return
