@@ -3,19 +3,30 @@
 import fcntl
 import json
 import subprocess
+from dataclasses import replace
 
 import numpy as np
 import pytest
 
+from voxcue import Pack
 from voxcue.cli import main
+from voxcue.corpus.intake import read_data
+from voxcue.evaluation.metrics import eer
 from voxcue.evaluation.results import read_results
 from voxcue.kaldi.archives import read_lines
 from voxcue.root import recipe_root
+from voxcue.verification.plan import Plan
 
 SYSTEMS = """
 gmm poly_mfcc poly_plp sv_mfcc sv_plp mllr_loop prosody_sv prosody_weights gmm_constrained mllr_asr
 word_ngram dur_state dur_word snerf phone_ngram cepstral cep4 sri1 sri2 best4 fused
 """.split()  # noqa: SIM905
+MOST_EER = {
+    **dict.fromkeys(("poly_mfcc", "poly_plp", "sv_mfcc", "sv_plp"), 31),
+    **dict.fromkeys(("gmm_constrained", "mllr_loop", "phone_ngram"), 40),
+    **dict.fromkeys(("mllr_asr", "word_ngram", "dur_state", "dur_word", "snerf"), 44),
+    **dict.fromkeys(("prosody_sv", "prosody_weights"), 44),
+}
 
 
 def run(work, *options):
@@ -40,8 +51,31 @@ def test_every_system_scores_every_trial_in_order(tiny_work, results, stem):
         assert eer.low <= eer.value <= eer.high
 
 
-def test_it_has_learnt_something(results):
-    assert results["verification", "eval-core", "fused", "eer"].value < 35
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_each_system_tells_speakers_apart(results, system):
+    """Over all six lists, since each is small. Shuffled scores get 45 to 50."""
+    rates = [
+        r.value
+        for key, r in results.items()
+        if key[::2] == ("verification", system) and key[3] == "eer"
+    ]
+    assert len(rates) == 6
+    assert np.mean(rates) < MOST_EER.get(system, 25)
+
+
+def test_each_system_knows_a_recording_from_a_later_start(tiny_work):
+    """The weak systems are near chance on so little speech, but even they must pass this."""
+    sides = [r for r in read_data(tiny_work / "data/eval") if r.end is None]
+    sides = [r for r in sides if r.labels["channel"] == "clean" and r.labels["language"] == "en"]
+    later = [replace(r, id=f"{r.id}-later", start=0.05) for r in sides]
+    enrol, test = np.divmod(np.arange(len(sides) ** 2), len(sides))
+    plan = Plan([(r.id,) for r in sides], [r.id for r in later], enrol, test)
+    ratios, _ = Pack.load(tiny_work / "model").score_all([*sides, *later], plan)
+    rates = {name: eer(np.nan_to_num(ratios[name]), enrol == test) for name in SYSTEMS}
+    assert {name: rate for name, rate in rates.items() if rate > 15} == {}
+
+
+def test_the_other_tasks_have_learnt_something(results):
     assert results["asr", "eval", "kaldi_words", "wer"].value < 50
     assert results["channel", "eval", "fused", "accuracy"].value > 90
     assert results["language", "matched", "fused", "accuracy"].value > 50
@@ -70,6 +104,7 @@ def test_kaldi_reads_what_the_stages_write(tiny_work):
     ids = list(read_lines(tiny_work / "data/eval/utt2spk"))
     assert kaldi("wav-to-duration", "scp:audio/eval/value.scp", "ark,t:-").split()[::2] == ids
     assert kaldi("feat-to-len", "scp:mfcc/eval/value.scp", "ark,t:-").split()[::2] == ids
+    assert kaldi("feat-to-len", "scp:../../data/eval/feats.scp", "ark,t:-").split()[::2] == ids
     ubm, frames = "mfcc_statistics/model/final.dubm", "scp:mfcc_speech/eval/value.scp"
     likelihoods = kaldi("gmm-global-get-frame-likes", "--average", ubm, frames, "ark,t:-")
     assert all(-100 < float(value) < -50 for value in likelihoods.split()[1::2])

@@ -97,7 +97,7 @@ def test_compare_gives_the_recipes_ratio_in_shares(tiny_work, model, audio, caps
     shown = json.loads(capsys.readouterr().out)
     assert shown["log_likelihood_ratio"] == pytest.approx(expected, abs=0.01)
     assert sum(shown["shares"].values()) == pytest.approx(shown["log_likelihood_ratio"])
-    assert {"channel", "gender", "nativeness"} <= shown["test"]["traits"].keys()
+    assert {"channel", "gender", "english"} <= shown["test"]["traits"].keys()
 
 
 def test_arrays_score_as_their_files_do(model, audio):
@@ -111,9 +111,11 @@ def test_arrays_score_as_their_files_do(model, audio):
     assert set(from_files.shares) == {"gmm", "poly_mfcc", "poly_plp", "sv_mfcc", "sv_plp", "offset"}
 
 
-def test_every_label_that_beats_chance_can_be_told(model, audio):
-    pack = Pack.load(model)
-    assert pack.labels == ["channel", "english", "gender", "language", "nativeness"]
+def test_every_label_that_beats_chance_can_be_told(tiny_work, model, audio):
+    pack, left_out = Pack.load(model), (tiny_work / "exp/left_out.tsv").read_text()
+    assert {"channel", "english", "gender", "language"} <= {*pack.labels}
+    for label in ("nativeness", "proficiency"):  # so few speakers may not show more than chance
+        assert (label in pack.labels) != (f"the {label} detector" in left_out)
     assert list(pack.classify("language", next(iter(audio.values())))) == ["es", "ja", "ru", "tr"]
     with pytest.raises(VoxcueError, match="cannot tell 'age', only: channel"):
         pack.classify("age", "any.wav")

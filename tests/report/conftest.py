@@ -41,6 +41,12 @@ def write_verification(folder):
         ["system", "weight", "cllr_without", "cllr_with"],
         [["gmm", 0.1, 0.09, 0.1], ["<b>$x^$", 0.9, 0.35, 0.1]],
     )
+    write_tsv(
+        folder / "exp/verification/analysis/lists.tsv",
+        ["list", "speakers", "targets", "nontargets", "best"],
+        ([name, 24, 300, 1200, "<b>$x^$"] for name in ("dev-core", "eval-core", "eval-short")),
+    )
+    write_tsv(folder / "exp/left_out.tsv", ["systems", "reason"], [["snerf", "no words"]])
     gain = Result("verification", "eval-core", "fused minus that", "eer", -0.5, -1.25, 0.25)
     write_results(folder / "exp/verification/analysis/gains.tsv", [gain])
     return results

@@ -21,12 +21,16 @@ from voxcue.errors import VoxcueError, choices, examples
 
 log = logging.getLogger(__name__)
 
+AT_CHANCE = "not clearly better than chance"
 FEWEST_GROUPS = 3
 """Of a class: one to test, one to train the fusion, and one to train the systems."""
 
 
-def classify(workspace: Workspace, name: str) -> Path | None:
-    """Bring exp/tasks/NAME up to date, and return it unless the task had to be skipped."""
+def classify(workspace: Workspace, name: str, is_asked: bool = True) -> Path | None:
+    """Bring exp/tasks/NAME up to date, and return it unless the task had to be skipped.
+
+    A skip is told only if the task `is_asked` for, or the corpus has a set for it.
+    """
     if name not in workspace.settings.task:
         raise VoxcueError(f"no task is named '{name}'; {choices(name, workspace.settings.task)}")
     task = Task(**vars(workspace.settings.task[name]), name=name)
@@ -38,7 +42,8 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     if len({r.labels[task.label] for r in recordings}) < 2:
         lack = f"it needs two values of '{task.label}' in its sets ({', '.join(task.sets)})"
         why = "none of its systems is on" if has_data and not is_on else lack
-        log.info("task %s is skipped: %s", name, why)
+        if is_asked or (is_on and workspace.has(name)):
+            log.info("task %s is skipped: %s", name, why)
         discard(folder)
         return None
 
@@ -56,9 +61,7 @@ def classify(workspace: Workspace, name: str) -> Path | None:
     inputs = [asdict(task), [asdict(system) for system in systems], code, recordings, shards]
     workspace.once(folder, inputs, partial(_run, workspace, task, systems, recordings, seen))
     if not (folder / "model").exists():
-        log.warning(
-            "task %s: its detector is left out, as it is not clearly better than chance", name
-        )
+        log.warning("task %s: its detector is left out, as it is %s", name, AT_CHANCE)
     return folder
 
 
@@ -107,7 +110,7 @@ def _run(
     seen: Mapping[str, Sequence[bool]],
     folder: Path,
 ) -> None:
-    log.info("task %s: %s", task.name, " ".join(system.name for system in systems))
+    log.debug("task %s: %s", task.name, " ".join(system.name for system in systems))
     values = {}
     for system in systems:
         sets = _sets(recordings, seen[system.name])
@@ -143,7 +146,7 @@ def _experiments(
         if (outcome := gather(protocol, data, tested)).members:
             outcomes[name] = outcome
         else:
-            log.info("task %s: protocol %s is skipped for lack of rows", task.name, name)
+            log.debug("task %s: protocol %s is skipped for lack of rows", task.name, name)
     detector = trained[whole.key].detector
     assert detector is not None
     return outcomes, detector

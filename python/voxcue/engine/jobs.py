@@ -11,6 +11,7 @@ import re
 import shlex
 import shutil
 import subprocess
+import sys
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -22,11 +23,14 @@ from voxcue.arrays import use_device
 from voxcue.engine.stamps import BY_HAND
 from voxcue.errors import VoxcueError
 from voxcue.files import scratch_file
+from voxcue.progress import progress
 
 R = TypeVar("R")
 log = logging.getLogger(__name__)
 
-PROGRESS_SECONDS = 20
+POLL_SECONDS = 1
+LINE_SECONDS = 60
+"""Between lines of progress, where there is no terminal for a bar."""
 FAILED = "failed"
 
 
@@ -78,20 +82,31 @@ class Jobs:
         return _results(folder, len(calls))
 
     def _wait(self, command: list[str], name: str, folder: Path, total: int) -> None:
-        began = time.monotonic()
-        with subprocess.Popen(command, cwd=self.work) as runner:
-            while True:
-                try:
-                    status = runner.wait(PROGRESS_SECONDS)
-                    break
-                except subprocess.TimeoutExpired:
-                    done = len(list(folder.glob("[0-9]*.result")))
-                    log.info("  %s: %d of %d, %d s", name, done, total, time.monotonic() - began)
+        began, shown, told = time.monotonic(), 0, 0
+        title = name.partition(".")[0].replace("_", " ")
+        with (
+            subprocess.Popen(command, cwd=self.work) as runner,
+            progress(total, "parts", title) as bar,
+        ):
+            while (status := _status(runner)) is None:
+                done, seconds = len(list(folder.glob("[0-9]*.result"))), time.monotonic() - began
+                bar(done - shown)
+                shown = done
+                if done and seconds // LINE_SECONDS > told and not sys.stderr.isatty():
+                    told, left = int(seconds // LINE_SECONDS), seconds * (total / done - 1) / 60
+                    log.info("%s: %d of %d, about %.0f min left", title, done, total, left)
         if status != 0:
             causes = [path.read_text(encoding="utf-8") for path in folder.glob("[0-9]*.error")]
             if shutil.disk_usage(folder).free < 1 << 20:
                 causes = ["the disk is full; free some space and run the same command again"]
             raise VoxcueError(f"{name}: {causes[0] if causes else 'a job failed; see its log'}")
+
+
+def _status(runner: subprocess.Popen[bytes]) -> int | None:
+    try:
+        return runner.wait(POLL_SECONDS)
+    except subprocess.TimeoutExpired:
+        return None
 
 
 def _results(folder: Path, count: int) -> Iterator[R]:

@@ -98,7 +98,7 @@ class Workspace:
         ]
         if left := [call for call in calls if not stamps.is_done(*call[:2])]:
             stamps.refuse_if_skipped(left[0][0])
-            log.info("%s: %d to do", name.replace("_", " "), len(left))
+            log.debug("%s: %d to do", name.replace("_", " "), len(left))
             list(self.jobs.map(name, _fill, left, accelerated))
 
     def extract(self, streams: Iterable[str], sets: Sequence[str]) -> None:
@@ -188,7 +188,7 @@ class Workspace:
             ]
             if left:
                 stamps.refuse_if_skipped(f"stream {stream}")
-                log.info("extracting %s (%s)", stream, ", ".join(sets))
+                log.debug("extracting %s (%s)", stream, ", ".join(sets))
                 list(self.jobs.map(stream, Shard.extract, left, extractor.accelerated))
             for name, plan in planned.items():
                 for stale in {path for path in homes[name].glob("[!.]*") if path.is_dir()} - {
@@ -210,7 +210,7 @@ def _fill(folder: Path, fingerprint: str, make: Callable[[Path], object]) -> Non
 
 
 def _train(stream: str, extractor: Extractor, data: "StoredTrainingData", folder: Path) -> None:
-    log.info("training %s", stream)
+    log.debug("training %s", stream)
     extractor.train(data, folder)
 
 

@@ -7,30 +7,44 @@ from voxcue.report.figures import PERCENTAGES, interval, number, title
 from voxcue.report.run import DEFAULT_SYSTEM, SYNTHETIC, Run, grouped, reported_sets
 
 MOST_SETS = 4
+MOST_POINTS_APART = 2
 MAIN_COSTS = ("min_dcf", "act_dcf", "cllr")
 
 
 def main_results(results: Sequence[Result]) -> list[Result]:
     """A task's main rate, for its default system, in its first few sets."""
     by_metric = grouped(results, lambda result: result.metric)
+    if _flatters(by_metric.get("eer", []), by_metric.get("accuracy", [])):
+        del by_metric["eer"]
     rates = next((by_metric[metric] for metric in PERCENTAGES if metric in by_metric), [])
     rates = [result for result in rates if result.system == DEFAULT_SYSTEM] or rates
     return [r for name in reported_sets(rates)[:MOST_SETS] for r in rates if r.set == name]
 
 
+def _flatters(eers: Sequence[Result], accuracies: Sequence[Result]) -> bool:
+    """An EER assumes the best threshold, which a detector's own decisions may be far from."""
+    wrong = {r.set: 100 - r.value for r in accuracies if r.system == DEFAULT_SYSTEM}
+    main = [r for r in eers if r.system == DEFAULT_SYSTEM and r.set in reported_sets(eers)[:1]]
+    return any(wrong.get(r.set, 0) > 2 * r.value + MOST_POINTS_APART for r in main)
+
+
 def headline(run: Run) -> str:
-    """Plain-text tables: every verification system, and then the other tasks."""
+    """Plain-text tables: the combinations and the best system, and then each other task."""
     tasks = dict(run.tasks)
     blocks = []
     if results := tasks.pop("verification", None):
-        blocks.append(_verification(run.combinations_first(results)))
+        shown = [r for r in results if run.is_combination(r.system) or r.system == run.best_system]
+        main = reported_sets(results)[0]
+        size = f"\n{main} has {run.size_of(main)}." if run.size_of(main) else ""
+        blocks.append(_verification(run.combinations_first(shown)) + size)
     others = [
         [result.task, result.set, result.system, title(result.metric), _figure(result)]
         for results in tasks.values()
-        for result in main_results(results)
+        for result in main_results(results)[:1]
     ]
     if others:
         blocks.append(_aligned([["task", "set", "system", "metric", "value"], *others]))
+    blocks += filter(None, ["\n".join(run.left_out)])
     if blocks and run.settings.get("synthetic"):
         blocks.append(SYNTHETIC)
     return "\n\n".join(blocks) or "There are no results yet."

@@ -36,6 +36,7 @@ def page(run: Run) -> str:
         *([tag("p", SYNTHETIC, class_="banner")] if run.settings.get("synthetic") else []),
         tag("nav", *links),
         tag("div", *_cards(run), class_="cards"),
+        *map(note, run.left_out),
         note(
             "Brackets hold 95% intervals, from a bootstrap over speakers."
             if run.tasks
@@ -73,6 +74,7 @@ def _cards(run: Run) -> Iterator[Element]:
                 ),
                 tag("span", interval(result)),
                 tag("span", f"{result.system}, {result.set}"),
+                tag("span", run.size_of(result.set) if name == "verification" else ""),
             )
 
 

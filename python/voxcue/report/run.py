@@ -13,6 +13,7 @@ T = TypeVar("T")
 Row = dict[str, str]
 
 DEFAULT_SYSTEM = "fused"
+ANALYSIS, LEFT_OUT = "exp/verification/analysis", "exp/left_out.tsv"
 SYNTHETIC = "The speech is synthetic: these figures say nothing about real speech."
 
 
@@ -30,6 +31,24 @@ class Run:
         """Each task's results, verification first."""
         results = sorted(self.results("results.tsv"), key=lambda r: r.task != "verification")
         return grouped(results, lambda result: result.task)
+
+    @cached_property
+    def lists(self) -> dict[str, Row]:
+        """Each trial list's numbers of speakers, targets and nontargets."""
+        return {row["list"]: row for row in self.rows(f"{ANALYSIS}/lists.tsv")}
+
+    @property
+    def best_system(self) -> str:
+        """The best single one on dev."""
+        return next((row["best"] for row in self.lists.values()), "")
+
+    @property
+    def left_out(self) -> list[str]:
+        return [f"Left out: {row['systems']} ({row['reason']})." for row in self.rows(LEFT_OUT)]
+
+    def size_of(self, name: str) -> str:
+        template = "{speakers} speakers, {targets} target and {nontargets} nontarget trials"
+        return template.format(**self.lists[name]) if name in self.lists else ""
 
     def results(self, name: str) -> list[Result]:
         return read_results(self.folder / name) if (self.folder / name).exists() else []

@@ -14,9 +14,8 @@ from voxcue.evaluation.results import Result
 from voxcue.report import plots
 from voxcue.report.figures import pivot
 from voxcue.report.markup import Content, bar, folded, note, side_by_side, table, tag
-from voxcue.report.run import DEFAULT_SYSTEM, Run, grouped, reported_sets, set_order
+from voxcue.report.run import ANALYSIS, DEFAULT_SYSTEM, Run, grouped, reported_sets, set_order
 
-ANALYSIS = "exp/verification/analysis"
 MOST_SHOWN_LISTS = 6
 
 
@@ -33,6 +32,11 @@ def verification(run: Run, results: Sequence[Result]) -> Iterator[Element]:
     by_list = grouped(results, lambda result: result.set)
     reported = reported_sets(results)
     yield note("Costs are SRE08's. Combinations, listed first, are trained on dev.")
+    columns = ["list", "speakers", "targets", "nontargets"]
+    if sizes := [
+        [run.lists[name][c] for c in columns] for name in sorted(run.lists, key=set_order)
+    ]:
+        yield table("Trial lists", columns, sizes)
     errors = [result for result in results if result.metric == "eer"]
     yield pivot("EER % by trial list", errors, "system", "set", reported)
     for name in sorted(by_list, key=set_order):
@@ -42,11 +46,13 @@ def verification(run: Run, results: Sequence[Result]) -> Iterator[Element]:
     yield from _gains(run)
 
     systems = [name for name in grouped(results, lambda r: r.system) if run.is_combination(name)]
-    systems += _best_single_system(run, errors)
+    systems += filter(None, [run.best_system])
     lists = [one for name in reported[:MOST_SHOWN_LISTS] for one in _read(run, name, systems)]
     if lists:
         yield tag("h3", "DET curves")
-        yield note("The combinations, and the single system that is best on dev.")
+        yield note(
+            f"The combinations, and {run.best_system}: the single system that is best on dev."
+        )
         yield side_by_side(plots.det_curves(one.name, one.scores, one.is_target) for one in lists)
         yield from _calibration(run, lists)
         yield from _histograms(run, lists[0])
@@ -98,12 +104,6 @@ def _gains(run: Run) -> Iterator[Element]:
         yield note("The differences are paired. One whose interval holds zero may be chance.")
     for name in sorted(by_list, key=set_order)[:MOST_SHOWN_LISTS]:
         yield pivot(name, by_list[name], "system", "metric")
-
-
-def _best_single_system(run: Run, errors: Sequence[Result]) -> list[str]:
-    on_dev = [r for r in errors if r.set.startswith("dev") and not run.is_combination(r.system)]
-    ranked = sorted(on_dev, key=lambda result: (set_order(result.set), result.set, result.value))
-    return [result.system for result in ranked[:1]]
 
 
 def _read(run: Run, name: str, systems: Sequence[str]) -> Iterator[ScoredList]:

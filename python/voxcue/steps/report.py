@@ -17,3 +17,6 @@ def run(args: Namespace) -> None:
     finished = Run(Path())
     write_text(args.out, page(finished))
     print(headline(finished))
+    print(f"\nReport:     {args.out.absolute()}")
+    if Path("model").exists():
+        print(f"Model pack: {Path('model').absolute()}")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Set
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +35,11 @@ class Analysis:
 
     def write(self, folder: Path) -> None:
         write_results(folder / "results.tsv", self._results())
+        write_tsv(
+            folder / "lists.tsv",
+            ("list", "speakers", "targets", "nontargets", "best"),
+            self._sizes(),
+        )
         header = ("side_information", *Result._fields)
         write_tsv(folder / "side_information.tsv", header, self._side_information())
         write_tsv(
@@ -48,6 +54,17 @@ class Analysis:
     @property
     def _eval_lists(self) -> dict[str, ScoredTrials]:
         return {stem: trials for stem, trials in self.lists.items() if stem not in self.dev_lists}
+
+    @cached_property
+    def _best(self) -> str:
+        """The single system of lowest Cllr on dev: the one that "best" means throughout."""
+        singles = self.fusion.combinations[DEFAULT].options.systems
+        return min(singles, key=lambda name: cllr(self.dev.scores[name], self.dev.is_target))
+
+    def _sizes(self) -> Iterator[tuple[object, ...]]:
+        for stem, trials in self.lists.items():
+            speakers, targets = len(np.unique(trials.speakers)), int(trials.is_target.sum())
+            yield stem, speakers, targets, len(trials.is_target) - targets, self._best
 
     def _results(self) -> Iterator[Result]:
         calls = [
@@ -92,7 +109,7 @@ class Analysis:
     def _gains(self) -> Iterator[Result]:
         """The default combination against its best system alone, with paired intervals."""
         options = self.fusion.combinations[DEFAULT].options
-        best = min(options.systems, key=lambda s: cllr(self.dev.scores[s], self.dev.is_target))
+        best = self._best
         alone = Combiner.train(replace(options, systems=[best]), self.dev)
         for stem, trials in self._eval_lists.items():
             baseline, fused = (
