@@ -11,7 +11,7 @@ from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Wave, write_table
 from voxcue.kaldi.programs import Kaldi
-from voxcue.representations.embeddings import ArchiveEmbedding, OnnxEmbedding
+from voxcue.representations.embeddings import ArchiveEmbedding, Embedding, OnnxEmbedding
 
 NOISE = np.random.default_rng(0).integers(-3000, 3000, 16000).astype(np.int16)
 WEIGHTS = np.random.default_rng(1).normal(size=(80, 6)).astype("f")
@@ -101,3 +101,15 @@ def test_a_file_that_is_no_network_is_refused(network, tmp_path):
     (tmp_path / "model.onnx").write_text("not found")
     with pytest.raises(VoxcueError, match="is no ONNX model"):
         network.load(tmp_path)
+
+
+def test_the_work_folders_archive_takes_the_models_place_once_it_is_there(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    extractor = Embedding("vad", archive="data/embeddings.ark")
+    assert list(extractor.files()) == ["model"]
+    assert list(replace(extractor, model="").files()) == ["archive"]
+    (tmp_path / "data").mkdir()
+    write_table(tmp_path / extractor.archive, {"a": np.ones(3, "f")})
+    assert list(extractor.files()) == ["archive"]
+    extractor.train(SimpleNamespace(recordings=[Recording("a")]), tmp_path / "model")
+    assert extracted(extractor, tmp_path / "model", a=NOISE)[0]["a"].tolist() == [1, 1, 1]
