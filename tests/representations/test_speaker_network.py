@@ -85,3 +85,18 @@ def test_a_local_model_travels_in_the_pack_and_hears_only_speech(tmp_path, speec
     uncut = network.embed(batch.audio("beeped", 16000, np.ones(len(sounds["beeped"]) // 80)))
     moved = [np.linalg.norm(each - vectors["plain"]) for each in (vectors["beeped"], uncut)]
     assert moved[0] < moved[1] / 4
+
+
+def test_the_cache_of_optimised_graphs_changes_nothing(tmp_path, monkeypatch):
+    def embedded(seed=0):
+        path = write_network(tmp_path / "a.onnx", seed=seed, framework="wespeaker")
+        return SpeakerNetwork(path).embed(SAMPLES).tolist()
+
+    expected = embedded()
+    monkeypatch.setenv("VOXCUE_CACHE", str(tmp_path))
+    monkeypatch.setattr("voxcue.representations.onnx_sessions.WORTH_CACHING", 0)
+    assert embedded() == embedded() == expected
+    (cached,) = (tmp_path / "optimised").iterdir()
+    assert embedded(seed=1) != expected
+    cached.write_bytes(cached.read_bytes()[:100])
+    assert embedded() == expected

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.arrays import Array, device
+from voxcue.arrays import Array
 from voxcue.errors import VoxcueError
 from voxcue.models.filter_banks import FilterBank, KaldiBank, NemoBank
 
@@ -18,23 +18,9 @@ SAME_NETWORK = 0.05
 class SpeakerNetwork:
     def __init__(self, path: Path, framework: str = "") -> None:
         """`framework` counts where the file's metadata, as sherpa-onnx writes it, names none."""
-        import onnxruntime
+        from voxcue.representations.onnx_sessions import open_session
 
-        provider = "CUDAExecutionProvider" if device() == "cuda" else "CPUExecutionProvider"
-        if provider not in onnxruntime.get_available_providers():
-            raise VoxcueError(
-                "onnxruntime has no GPU support: install onnxruntime-gpu in its place"
-            )
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # jobs are the parallelism
-        options.log_severity_level = 4  # its errors come as exceptions too
-        try:
-            self._session = onnxruntime.InferenceSession(path.read_bytes(), options, [provider])
-        except Exception as error:  # its errors have no narrower base
-            raise VoxcueError(
-                f"{path} is no ONNX model in one file ({_one_line(error)}): get it again"
-            ) from None
-        self.path = path
+        self.path, self._session = path, open_session(path)
         self._inputs = self._session.get_inputs()
         self._metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.framework = self._metadata.get("framework") or framework or self._by_inputs()
@@ -85,9 +71,10 @@ class SpeakerNetwork:
         try:
             return self._session.run(outputs[:1], feed)[0].ravel()
         except Exception as error:
+            reason = " ".join(str(error).split())
             raise VoxcueError(
                 f"{self.path} does not take {len(frames)} frames of {frames.shape[1]} bands "
-                f"({_one_line(error)}): export it for that many bands and any number of frames"
+                f"({reason}): export it for that many bands and any number of frames"
             ) from None
 
     @cached_property
@@ -107,7 +94,3 @@ class SpeakerNetwork:
         return signature.shape == self.signature.shape and bool(
             np.linalg.norm(self.signature - signature) <= SAME_NETWORK * np.linalg.norm(signature)
         )
-
-
-def _one_line(error: Exception) -> str:
-    return " ".join(str(error).split())
