@@ -6,6 +6,7 @@ import pytest
 
 from voxcue.arrays import load_arrays
 from voxcue.audio.recording import Recording
+from voxcue.combination.categories import DURATION, likeness, unfamiliarity
 from voxcue.engine.settings import SideInformation
 from voxcue.errors import VoxcueError
 from voxcue.evaluation.metrics import eer
@@ -162,3 +163,17 @@ def test_trials_fall_in_the_categories_of_their_sides(classes, foreign):
         },
         {"channel": "far-tel", "duration": "short", "enrolment": "one", "language": foreign},
     ]
+
+
+def test_trials_are_measured_by_both_sides():
+    sides = {
+        "a": Side(2, {}, {"own": [0.2, 1, 0]}),
+        "b": Side(4, {}, {"own": [0.4, 3, 2]}),
+        "c": Side(3, {}, {"own": [0.5, 2, -1]}),
+        "silent": Side(0, {}),
+    }
+    plan = Plan([("a", "b")], ["c", "silent"], np.array([0, 0]), np.array([0, 1]))
+    found = categorise(plan, sides, SideInformation((), (), 4, 0))
+    assert "duration" not in found.cells[0]
+    for name, value in {DURATION: np.log(4), unfamiliarity("own"): 0.3, likeness("own"): 3}.items():
+        np.testing.assert_allclose(found.measures[name], [value, np.nan], rtol=1e-6)

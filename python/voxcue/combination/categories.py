@@ -1,11 +1,24 @@
-"""Side information: each trial's category of each kind, such as its channel pair."""
+"""Side information: each trial's categories, such as its channel pair, and its measures."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from voxcue.arrays import Array
+
+DURATION = "duration=seconds"
+"""The measure that is the log of the harmonic mean of both sides' seconds of speech."""
+
+
+def unfamiliarity(stream: str) -> str:
+    """The measure of how far from the training data the nearer side is, in these conditions."""
+    return f"conditions={stream} unfamiliarity"
+
+
+def likeness(stream: str) -> str:
+    """The measure of how far both sides lean toward the same channel."""
+    return f"conditions={stream} likeness"
 
 
 @dataclass(frozen=True)
@@ -16,13 +29,16 @@ class Categories:
     """Each cell's category by kind. A kind that is unknown there is left out."""
     cell: Array
     """For each trial, an index into `cells`."""
+    measures: Mapping[str, Array] = field(default_factory=dict)
+    """Side information that comes by degrees, named `kind=measure`; NaN where it is unknown."""
 
     @classmethod
     def none(cls, trials: int) -> "Categories":
         return cls([{}], np.zeros(trials, int))
 
     def __getitem__(self, trials: Array) -> "Categories":
-        return Categories(self.cells, self.cell[trials])
+        measures = {name: own[trials] for name, own in self.measures.items()}
+        return Categories(self.cells, self.cell[trials], measures)
 
     def where(self, test: Callable[[Mapping[str, str]], bool]) -> Array:
         return np.array([test(cell) for cell in self.cells])[self.cell]

@@ -51,7 +51,8 @@ class Combiner:
     @property
     def side_information(self) -> set[str]:
         """The kinds that it has weights for."""
-        return {name.partition("=")[0] for each in self.regressions for name in each.categories}
+        names = (name for each in self.regressions for name in (*each.categories, *each.measures))
+        return {name.partition("=")[0] for name in names}
 
     def _choices(self, scores: Scores, trials: int) -> Array:
         """For each trial, the fullest regression that suits it; -1 where no system has a score."""
@@ -65,21 +66,25 @@ class Combiner:
             )
         return chosen
 
-    def apply(self, scores: Scores, categories: Categories) -> Array:
+    def apply(self, scores: Scores, categories: Categories, trust: Array | float = 1.0) -> Array:
+        """`trust` is the share of the offset that counts."""
         chosen = self._choices(scores, len(categories.cell))
+        trust = np.broadcast_to(trust, len(chosen))
         ratios = np.full(len(chosen), np.nan)
         for index in np.unique(chosen[chosen >= 0]):
             trials, regression = chosen == index, self.regressions[index]
             own = {s: scores[s][trials] for s in regression.systems if s in scores}
-            ratios[trials] = regression.apply(own, categories[trials])
+            ratios[trials] = regression.apply(own, categories[trials], trust[trials])
         return ratios
 
-    def shares(self, scores: Scores, categories: Categories) -> dict[str, Array]:
+    def shares(
+        self, scores: Scores, categories: Categories, trust: Array | float = 1.0
+    ) -> dict[str, Array]:
         """The terms that add up to the ratios."""
         chosen = self._choices(scores, len(categories.cell))
         shares: dict[str, Array] = {}
         for index in np.unique(chosen[chosen >= 0]):
-            for system, term in self.regressions[index].shares(scores, categories).items():
+            for system, term in self.regressions[index].shares(scores, categories, trust).items():
                 shares[system] = np.where(chosen == index, term, shares.get(system, 0))
         return shares
 

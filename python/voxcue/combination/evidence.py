@@ -11,6 +11,7 @@ TRIALS_EACH = 8
 """One speaker's target trials, or one pair's nontarget trials, count as at most this many."""
 UNCHANGED = 0.8
 """Up to this share of a bound, ratios stay as they are."""
+RARE = 0.01
 
 
 class Bounds(NamedTuple):
@@ -37,6 +38,12 @@ class Bounds(NamedTuple):
         excess = np.maximum(ratios / bound - UNCHANGED, 0)
         bent = bound * (UNCHANGED + excess / (1 + excess / (1 - UNCHANGED)))
         return np.where(excess > 0, bent, ratios)
+
+
+def usual_range(measure: Array) -> tuple[float, float]:
+    """The range of a measure that dev has evidence about: all but its rarest values."""
+    low, high = np.nanquantile(measure, [RARE, 1 - RARE])
+    return float(low), float(high)
 
 
 def doubt(speakers: int) -> float:

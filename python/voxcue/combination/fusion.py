@@ -11,6 +11,7 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.combination.categories import Categories, is_foreign
+from voxcue.combination.caution import Caution
 from voxcue.combination.combiner import Combiner
 from voxcue.combination.evidence import Bounds
 from voxcue.combination.trials import Scores
@@ -32,6 +33,7 @@ class Fusion:
     """Each after those that feed it."""
     bounds: Mapping[str, Bounds] = field(default_factory=dict)
     """By system or combination. Packs of format 1 have none."""
+    caution: Caution = field(default_factory=Caution)
 
     @classmethod
     def load(cls, path: str | os.PathLike[str]) -> "Fusion":
@@ -44,11 +46,13 @@ class Fusion:
     def from_plain(cls, plain: Mapping[str, Any]) -> "Fusion":
         combinations = {k: Combiner.from_plain(v) for k, v in plain["combinations"].items()}
         bounds = {name: Bounds(*own) for name, own in plain["bounds"].items()}
-        return cls(**{**plain, "combinations": combinations, "bounds": bounds})
+        caution = Caution(**plain["caution"])
+        return cls(**{**plain, "combinations": combinations, "bounds": bounds, "caution": caution})
 
     def save(self, path: str | os.PathLike[str]) -> None:
         combinations = {name: each.to_plain() for name, each in self.combinations.items()}
-        write_text(Path(path), json.dumps({**vars(self), "combinations": combinations}))
+        plain = {**vars(self), "combinations": combinations, "caution": vars(self.caution)}
+        write_text(Path(path), json.dumps(plain))
 
     @property
     def names(self) -> list[str]:
@@ -68,7 +72,8 @@ class Fusion:
         ratios = {}
         for system, scores in raw.items():
             scale, offset = self.calibrations[system]
-            ratios[system] = scores * np.float32(scale) + np.float32(offset)
+            own = scores * np.float32(scale) + np.float32(offset)
+            ratios[system] = self.caution.apply(system, own, categories)
             if system in self.english_only:
                 ratios[system][foreign] = np.nan
         return ratios
@@ -80,7 +85,9 @@ class Fusion:
         ratios, needed = self.calibrated(raw, categories), self.needs(names)
         for name, combiner in self.combinations.items():
             if name in needed:
-                ratios[name] = combiner.apply(ratios, categories)
+                ratios[name] = combiner.apply(
+                    ratios, categories, self._trust(name, raw, categories)
+                )
         return ratios
 
     def bounded(self, name: str, ratios: Array) -> Array:
@@ -96,6 +103,16 @@ class Fusion:
         ratios = self.unbounded(raw, categories, [name])
         terms, total = {name: ratios[name]}, np.nan_to_num(ratios[name])
         if name in self.combinations:
-            terms = self.combinations[name].shares(ratios, categories)
+            terms = self.combinations[name].shares(
+                ratios, categories, self._trust(name, raw, categories)
+            )
         left = np.divide(self.bounded(name, total), total, np.ones(len(total)), where=total != 0)
         return {system: np.nan_to_num(term) * left for system, term in terms.items()}
+
+    def _trust(self, name: str, raw: Scores, categories: Categories) -> Array:
+        """A combination's offset counts for as much as the most trusted system behind it."""
+        trust = np.zeros(len(categories.cell), np.float32)
+        for system in self.needs([name]).intersection(raw):
+            has_score = ~np.isnan(raw[system])
+            trust = np.maximum(trust, has_score * self.caution.trust(system, categories))
+        return trust

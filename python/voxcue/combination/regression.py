@@ -1,15 +1,15 @@
 """A weighted sum of scores that is a log-likelihood ratio: the fewer speakers, the nearer 0."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import reduce
 
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.categories import Categories
-from voxcue.combination.evidence import contenders, doubt
-from voxcue.combination.logistic import Penalties, train_logistic, train_scale
+from voxcue.combination.categories import DURATION, Categories, likeness, unfamiliarity
+from voxcue.combination.evidence import contenders, doubt, usual_range
+from voxcue.combination.logistic import Penalties, Sides, train_logistic, train_scale
 from voxcue.combination.perceptron import train_perceptron
 from voxcue.combination.trials import ScoredTrials, Scores, columns
 from voxcue.errors import VoxcueError
@@ -27,6 +27,19 @@ class CombinerOptions:
     method: str = "logistic"
     penalties: Penalties = Penalties()
     prior: float = 0.5
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """By system, the stream that describes the conditions which move its scores."""
+
+    def measures(self, categories: Categories) -> list[str]:
+        """Those to learn from, duration first."""
+        streams = sorted({self.conditions[s] for s in self.systems if s in self.conditions})
+        names = [DURATION, *(name(s) for s in streams for name in (unfamiliarity, likeness))]
+        return [
+            name
+            for name in names
+            if name.partition("=")[0] in self.side_information
+            and np.isfinite(categories.measures.get(name, ())).any()
+        ]
 
 
 @dataclass(frozen=True)
@@ -34,7 +47,9 @@ class Regression:
     systems: Sequence[str]
     categories: Sequence[str]
     weights: Sequence[Sequence[float]]
-    """The systems' weights and the offset: globally, then what each category adds."""
+    """The systems' weights and the offset: globally, then what each category and measure adds."""
+    measures: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """Each one's range on dev. Its effect is 0 in the middle, and stops growing at the ends."""
 
     @classmethod
     def train(cls, options: CombinerOptions, dev: ScoredTrials) -> "Regression":
@@ -49,26 +64,49 @@ class Regression:
         names = dev.categories.names(options.side_information)
         design = dev.categories.design(names)
         penalties = options.penalties.with_categories_raised(doubt(speakers))
-        found = train_logistic(inputs, dev.is_target, design, cell, penalties, options.prior)
+        ranges = {
+            name: usual_range(dev.categories.measures[name])
+            for name in options.measures(dev.categories)
+        }
+        measures = _centred(dev.categories, ranges)
+        sides = Sides(design, cell, measures, reweighting=int(DURATION in ranges))
+        found = train_logistic(inputs, dev.is_target, sides, penalties, options.prior)
 
-        by_cell = design @ found
-        ratios = np.einsum("ts,ts->t", inputs, by_cell[cell, :-1]) + by_cell[cell, -1]
+        by_trial = np.hstack([design[cell], measures]) @ found
+        ratios = np.einsum("ts,ts->t", inputs, by_trial[:, :-1]) + by_trial[:, -1]
         found *= train_scale(ratios, dev.is_target, doubt(speakers))
         weights = np.column_stack([found[:, :-1] @ mixing.T, found[:, -1]])
-        return cls(options.systems, names, weights.tolist())
+        return cls(options.systems, names, weights.tolist(), ranges)
 
-    def shares(self, scores: Scores, categories: Categories) -> dict[str, Array]:
+    def shares(
+        self, scores: Scores, categories: Categories, trust: Array | float = 1.0
+    ) -> dict[str, Array]:
         """The terms that add up to the ratio. A missing system adds no evidence."""
-        by_cell = (categories.design(self.categories) @ np.array(self.weights)).T
+        by_category, by_measure = np.split(np.array(self.weights), [len(self.categories) + 1])
+        by_cell = categories.design(self.categories) @ by_category
+        measures = _centred(categories, self.measures)
+
+        def weights(column: int) -> Array:
+            return by_cell[categories.cell, column] + measures @ by_measure[:, column]
+
         shares = {
-            system: np.nan_to_num(scores[system]) * weights[categories.cell]
-            for system, weights in zip(self.systems, by_cell, strict=False)
+            system: np.nan_to_num(scores[system]) * weights(column)
+            for column, system in enumerate(self.systems)
             if system in scores
         }
-        return {**shares, OFFSET: by_cell[-1][categories.cell]}
+        return {**shares, OFFSET: weights(-1) * trust}
 
-    def apply(self, scores: Scores, categories: Categories) -> Array:
-        return reduce(np.add, self.shares(scores, categories).values())
+    def apply(self, scores: Scores, categories: Categories, trust: Array | float = 1.0) -> Array:
+        return reduce(np.add, self.shares(scores, categories, trust).values())
+
+
+def _centred(categories: Categories, ranges: Mapping[str, Sequence[float]]) -> Array:
+    """A column per measure, which is 0 where that is unknown."""
+    centred = np.zeros((len(categories.cell), len(ranges)), np.float32)
+    for column, (name, (low, high)) in enumerate(ranges.items()):
+        if name in categories.measures:
+            centred[:, column] = categories.measures[name].clip(low, high) - (low + high) / 2
+    return np.nan_to_num(centred, copy=False)
 
 
 def _mixing(method: str, inputs: Array, dev: ScoredTrials) -> Array:

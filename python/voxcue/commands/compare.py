@@ -10,6 +10,10 @@ from voxcue.combination.fusion import DEFAULT
 from voxcue.commands.options import add_pack_arguments, mention, open_pack
 from voxcue.pack.inputs import as_recording
 
+UNFAMILIAR = """\
+Both recordings are unfamiliar: they are unlike the speech that this pack was trained on. Strangers
+who share a line, an accent or a text sound alike, so their likeness has counted for less."""
+
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_pack_arguments(parser, with_data=False)
@@ -35,6 +39,8 @@ def run(args: Namespace) -> None:
     for system, share in sorted(result.shares.items(), key=lambda item: -abs(item[1])):
         print(f"  {system:18}{share:+8.3f}")
     print()
+    if result.unfamiliar:
+        print(f"{UNFAMILIAR}\n")
     for path, side in zip(args.files, (result.enrolment, result.test), strict=True):
         traits = "".join(f", {trait}: {value}" for trait, value in side.traits.items())
         print(f"{path}: {side.seconds:.1f} s of speech{traits}")

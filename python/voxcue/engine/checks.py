@@ -56,6 +56,8 @@ def stream_faults(settings: Settings) -> Iterator[Fault]:
         at = ("system", name, "representation")
         for source in settings.representations(name):
             yield from no_stream(settings, source, at)
+        for source in settings.conditions([name]) if system.verify else ():
+            yield from no_stream(settings, source, ("system", name, "conditions"))
         if not isinstance(system.representation, str):
             yield from unknown("gender", system.representation, ("f", "m"), *at)
 

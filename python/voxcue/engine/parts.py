@@ -25,6 +25,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "archive_embedding": "representations.embeddings.ArchiveEmbedding",
         "audio": "streams.audio.Audio",
         "cepstra": "streams.cepstra.Cepstra",
+        "conditions": "representations.conditions.Conditions",
         "constraints": "streams.constraints.Constraints",
         "embedding": "representations.embeddings.Embedding",
         "encoder": "streams.encoder.Encoder",

@@ -15,7 +15,7 @@ from voxcue.ranges import Count, NonNegative
 
 Norm = Literal["none", "z", "t", "zt", "tz", "s", "as"]
 Trait = Literal["gender", "channel", "nativeness", "english"]
-SideKind = Literal["channel", "duration", "enrolment", "nativeness", "language"]
+SideKind = Literal["channel", "duration", "enrolment", "nativeness", "language", "conditions"]
 Extra = Literal["neural", "onnx", "gpu", "dev"]
 
 
@@ -36,6 +36,7 @@ class VerificationSettings:
     background: Count
     impostors: Count
     cohort: Count
+    conditions: str
 
 
 @dataclass(frozen=True)
@@ -102,6 +103,10 @@ class Settings:
         """A system's representation, or one for each gender."""
         representation = self.system[system].representation
         return [representation] if isinstance(representation, str) else [*representation.values()]
+
+    def conditions(self, systems: Iterable[str]) -> list[str]:
+        """The streams that describe the conditions which move these systems' scores."""
+        return sorted({self.system[system].conditions for system in systems} - {""})
 
 
 def stream_of(name: str) -> str:

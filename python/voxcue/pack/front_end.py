@@ -7,11 +7,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
-from voxcue.classification.detector import Detector
 from voxcue.engine.pipeline import InMemory, Pipeline, split
 from voxcue.kaldi.archives import Table
 from voxcue.progress import progress
-from voxcue.verification.sides import SPEECH, Side, describe
+from voxcue.verification.sides import Describer, Side
 
 
 @dataclass
@@ -28,14 +27,11 @@ class Features:
 class FrontEnd:
     pipeline: Pipeline
     streams: Sequence[str]
-    detectors: Mapping[str, Detector] = field(default_factory=dict)
-    given: Sequence[str] = ()
-    """Traits to take from labels, where there are any."""
+    describer: Describer = field(default_factory=Describer)
 
     def extract(self, recordings: Sequence[Recording]) -> Features:
         made = InMemory(self.pipeline, recordings)
-        for_sides = [SPEECH, *(s for each in self.detectors.values() for s in each.streams)]
-        sides = describe(recordings, self.detectors, {s: made[s] for s in for_sides}, self.given)
+        sides = self.describer.describe(recordings, {s: made[s] for s in self.describer.streams})
         tables = {stream: made[stream] for stream in self.streams}
         skipped = [
             (key, stream, reason)

@@ -44,9 +44,9 @@ def _short_names(documents: Documents) -> None:
 
 
 def _whole_systems(documents: Documents) -> None:
-    """Each system now holds the defaults of [verification] itself. None was `symmetric`."""
+    """Each system now holds the defaults of [verification] itself. None had these two."""
     settings = documents["pack.json"]["settings"]
-    defaults = {"symmetric": False, **settings.pop("verification")}
+    defaults = {"symmetric": False, "conditions": "", **settings.pop("verification")}
     settings["system"] = {name: defaults | own for name, own in settings["system"].items()}
 
 
@@ -60,7 +60,7 @@ def _mllr_prior(documents: Documents) -> None:
 def _combiner_options(documents: Documents) -> None:
     """A combiner now names its systems. Dev's size was not kept, so ratios stay unbounded."""
     if fusion := documents.get("fusion.json"):
-        fusion["bounds"] = {}
+        fusion.update(bounds={}, caution={})
         for combiner in fusion["combinations"].values():
             combiner.update(systems=combiner["combiners"][0]["systems"], penalties={})
 

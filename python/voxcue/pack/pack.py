@@ -21,7 +21,7 @@ from voxcue.pack.front_end import Features, FrontEnd, Spool
 from voxcue.pack.inputs import Audio, as_recording, as_recordings, refuse_namesakes
 from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import Scorer
-from voxcue.verification.sides import SPEECH, TRAITS, TRAITS_BEHIND, Side, categorise
+from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Describer, Side, categorise
 from voxcue.verification.system import Reader, System
 
 Skipped = list[tuple[str, str, str]]
@@ -45,6 +45,8 @@ class Comparison:
     enrolment: Side
     test: Side
     skipped: Skipped
+    unfamiliar: bool = False
+    """Whether both sides are unlike the pack's data, so that their likeness counts for less."""
 
 
 class Pack:
@@ -167,6 +169,7 @@ class Pack:
             Side.merged(list(enrolled.sides.values())),
             side,
             enrolled.skipped + test.skipped,
+            bool(self._fusion.caution.is_unfamiliar(categories).any()),
         )
 
     def _detector(self, label: str) -> Detector:
@@ -212,18 +215,16 @@ class Pack:
         traits = sorted({"gender", *(t for kind in kinds for t in TRAITS_BEHIND.get(kind, ()))})
         options = self.settings.side_information
         self._contents.checksums.verify_under(layout.SYSTEMS, systems)
-        return self._verified(
-            FrontEnd(
-                self._pipeline,
-                [stream for system in systems.values() for stream in system.streams.values()],
-                {t: self._detector(t).without(options.without) for t in traits if t in self.labels},
-                TRAITS if use_labels else options.given,
-            )
+        describer = Describer(
+            {t: self._detector(t).without(options.without) for t in traits if t in self.labels},
+            [stream for stream in self.settings.conditions(systems) if self._can_make([stream])],
+            TRAITS if use_labels else options.given,
         )
+        streams = [stream for system in systems.values() for stream in system.streams.values()]
+        return self._verified(FrontEnd(self._pipeline, streams, describer))
 
     def _verified(self, front_end: FrontEnd) -> FrontEnd:
-        for_sides = [SPEECH, *(s for each in front_end.detectors.values() for s in each.streams)]
-        streams = self.settings.upstream([*front_end.streams, *for_sides])
+        streams = self.settings.upstream([*front_end.streams, *front_end.describer.streams])
         self._contents.checksums.verify_under(layout.STREAMS, streams)
         return front_end
 

@@ -112,4 +112,4 @@ def _scored(
 
 
 def _contents(trials: ScoredTrials) -> object:
-    return [trials.scores, trials.categories.cells, trials.categories.cell, trials.speakers]
+    return [trials.scores, vars(trials.categories), trials.speakers]

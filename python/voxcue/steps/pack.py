@@ -33,6 +33,7 @@ def run(args: Namespace) -> None:
     settings, systems = workspace.settings, verification_systems(workspace) if tested_sets() else []
     detectors = [folder for task in settings.task if (folder := detector_folder(task)).exists()]
     used = [SPEECH, *(stream for system in systems for stream in settings.representations(system))]
+    used += settings.conditions(systems)
     streams = settings.upstream(used + [s for d in detectors for s in Detector.load(d).streams])
 
     contents = {f"{layout.SYSTEMS}/{system}": SYSTEMS / system for system in systems}

@@ -47,9 +47,10 @@ class Analysis:
         )
         write_results(folder / "gains.tsv", self._gains())
         for stem, trials in self.lists.items():
-            cells = [[cell.get(kind, "") for kind in KINDS] for cell in trials.categories.cells]
+            kinds = [k for k in KINDS if any(k in cell for cell in trials.categories.cells)]
+            cells = [[cell.get(kind, "") for kind in kinds] for cell in trials.categories.cells]
             rows = (cells[cell] for cell in trials.categories.cell)
-            write_tsv(folder / "categories" / f"{stem}.tsv", KINDS, rows)
+            write_tsv(folder / "categories" / f"{stem}.tsv", kinds, rows)
 
     @property
     def _eval_lists(self) -> dict[str, ScoredTrials]:
@@ -80,8 +81,9 @@ class Analysis:
         calls = []
         for name, combiner in self.fusion.combinations.items():
             options = combiner.options
+            names = self.dev.categories.names(options.side_information)
             varying = {
-                n.partition("=")[0] for n in self.dev.categories.names(options.side_information)
+                n.partition("=")[0] for n in (*names, *options.measures(self.dev.categories))
             }
             kinds = [kind for kind in options.side_information if kind in varying]
             for count in range(len(kinds) + 1):
@@ -143,7 +145,7 @@ def _with_side_information(
             {**cell, "language": "other"} if two_languages and is_foreign(cell) else cell
             for cell in trials.categories.cells
         ]
-        return Categories(cells, trials.categories.cell)
+        return replace(trials.categories, cells=cells)
 
     combiner = Combiner.train(options, replace(dev, categories=categories(dev)))
     bounds = Bounds.of(dev)

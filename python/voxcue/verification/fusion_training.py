@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.combination.caution import Caution
 from voxcue.combination.combiner import Combiner
 from voxcue.combination.evidence import Bounds
 from voxcue.combination.fusion import Fusion
@@ -25,6 +26,7 @@ class Role(NamedTuple):
     family: str
     asr: bool = False
     part: bool = False
+    conditions: str = ""
 
 
 def train_combinations(
@@ -32,17 +34,19 @@ def train_combinations(
 ) -> tuple[Fusion, Scores]:
     """And the unbounded ratios of dev itself, where each combination's are cross-fitted."""
     roles = {
-        name: Role(s.family or ("asr" if s.asr else ""), s.asr, s.part)
+        name: Role(s.family or ("asr" if s.asr else ""), s.asr, s.part, s.conditions)
         for name, s in settings.system.items()
     }
     # A score file from elsewhere is a family of its own: a pack scores without it.
     about = {name: roles.get(name, Role(family=name)) for name in dev.scores}
+    conditions = {name: own for name, role in about.items() if (own := role.conditions)}
     combiners: dict[str, Combiner] = {}
     fusion = Fusion(
         {name: calibrate(name, dev) for name in dev.scores},
         [name for name, role in about.items() if role.asr],
         [name for name, role in about.items() if role.part],
         combiners,
+        caution=Caution.of(conditions, dev.categories),
     )
     ratios = fusion.calibrated(dev.scores, dev.categories)
 
@@ -77,6 +81,7 @@ def _options(table: CombinationSettings, about: Mapping[str, Role]) -> CombinerO
         table.method,
         Penalties(**vars(table.penalties)),
         table.prior,
+        {system: own for system in systems if (own := about[system].conditions)},
     )
 
 

@@ -1,16 +1,17 @@
 """What is known about each side of a trial, and the categories that a pair of sides falls in."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, get_args
 
 import numpy as np
 
+from voxcue.arrays import Array
 from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
-from voxcue.combination.categories import Categories
+from voxcue.combination.categories import DURATION, Categories, likeness, unfamiliarity
 from voxcue.engine.settings import SideInformation, SideKind, Trait
 from voxcue.kaldi.archives import Table
 from voxcue.verification.plan import Plan
@@ -33,38 +34,63 @@ class Side:
     seconds: float
     """Of speech."""
     traits: Mapping[str, str]
+    conditions: Mapping[str, Sequence[float]] = field(default_factory=dict)
+    """By stream: its unfamiliarity, above 0 for few familiar sides, and then its channel."""
 
     @classmethod
     def merged(cls, sides: Sequence["Side"]) -> "Side":
-        """Several recordings of one speaker: each trait by their seconds of speech."""
+        """Several recordings of one speaker: each trait by their seconds, and mean conditions."""
         votes: dict[str, Counter[str]] = {}
         for side in sides:
             for trait, value in side.traits.items():
                 votes.setdefault(trait, Counter())[value] += round(side.seconds * 100)
         traits = {trait: counts.most_common(1)[0][0] for trait, counts in votes.items()}
-        return cls(sum(side.seconds for side in sides), traits)
+        conditions = {
+            stream: np.mean([s.conditions[stream] for s in sides if stream in s.conditions], axis=0)
+            for stream in sorted({stream for side in sides for stream in side.conditions})
+        }
+        seconds = sum(side.seconds for side in sides)
+        return cls(seconds, traits, {stream: own.tolist() for stream, own in conditions.items()})
 
 
-def describe(
-    recordings: Sequence[Recording],
-    detectors: Mapping[str, Detector],
-    tables: Mapping[str, Table],
-    given: Sequence[str] = (),
-) -> dict[str, Side]:
-    """Traits are detected, but for those that are `given`, where a recording has their label."""
-    speech = tables[SPEECH]
-    ids = [recording.id for recording in recordings if recording.id in speech]
-    detected: dict[str, dict[str, str]] = {recording.id: {} for recording in recordings}
-    for trait, detector in detectors.items() if ids else ():
-        for key, log_odds in zip(ids, detector.log_odds(tables, ids), strict=True):
-            if log_odds.any():
-                detected[key][trait] = detector.classes[int(log_odds.argmax())]
-    sides = {}
-    for recording in recordings:
-        labelled = {trait: value for trait, value in _labelled(recording).items() if trait in given}
-        seconds = float(np.sum(speech.get(recording.id, 0))) / FRAMES_PER_SECOND
-        sides[recording.id] = Side(seconds, detected[recording.id] | labelled)
-    return sides
+@dataclass(frozen=True)
+class Describer:
+    detectors: Mapping[str, Detector] = field(default_factory=dict)
+    conditions: Sequence[str] = ()
+    given: Sequence[str] = ()
+    """Traits to take from a recording's labels, where it has any."""
+
+    @property
+    def streams(self) -> list[str]:
+        detected = (stream for detector in self.detectors.values() for stream in detector.streams)
+        return [SPEECH, *detected, *self.conditions]
+
+    def describe(
+        self, recordings: Sequence[Recording], tables: Mapping[str, Table]
+    ) -> dict[str, Side]:
+        speech = tables[SPEECH]
+        ids = [recording.id for recording in recordings if recording.id in speech]
+        traits: dict[str, dict[str, str]] = {recording.id: {} for recording in recordings}
+        for trait, detector in self.detectors.items() if ids else ():
+            for key, log_odds in zip(ids, detector.log_odds(tables, ids), strict=True):
+                if log_odds.any():
+                    traits[key][trait] = detector.classes[int(log_odds.argmax())]
+        for recording in recordings:
+            traits[recording.id] |= {
+                t: v for t, v in _labelled(recording).items() if t in self.given
+            }
+        return {
+            key: Side(
+                float(np.sum(speech.get(key, 0))) / FRAMES_PER_SECOND,
+                own,
+                {
+                    s: np.asarray(tables[s][key]).tolist()
+                    for s in self.conditions
+                    if key in tables[s]
+                },
+            )
+            for key, own in traits.items()
+        }
 
 
 def as_labelled(recording: Recording) -> Side:
@@ -106,24 +132,44 @@ def categorise(plan: Plan, sides: Mapping[str, Side], options: SideInformation) 
         for side, group in zip(model_sides(plan, sides), whole, strict=True)
     ]
     models, model_kind = kinds(enrolled, [len(group) for group in whole])
-    tests, test_kind = kinds([sides[key] for key in plan.test_ids], [1] * len(plan.test_ids))
-    pairs = [_pair(m, t, options.language_classes) for m in models for t in tests]
+    tested = [sides[key] for key in plan.test_ids]
+    tests, test_kind = kinds(tested, [1] * len(tested))
+    pairs = [_pair(model, test, options) for model in models for test in tests]
     numbers = {key: n for n, key in enumerate(sorted({tuple(pair.items()) for pair in pairs}))}
     cells = np.array([numbers[tuple(pair.items())] for pair in pairs], np.int32)
     cell = cells.reshape(len(models), len(tests))[model_kind[plan.enrol], test_kind[plan.test]]
-    return Categories([dict(key) for key in numbers], cell)
+    return Categories([dict(key) for key in numbers], cell, _measures(plan, enrolled, tested))
 
 
-def _pair(model: Mapping[str, Any], test: Mapping[str, Any], classes: int) -> dict[str, str]:
-    category = {
-        "duration": "short" if model["short"] or test["short"] else "long",
-        "enrolment": "many" if model["many"] else "one",
-    }
+def _measures(plan: Plan, enrolled: Sequence[Side], tested: Sequence[Side]) -> dict[str, Array]:
+    def both(value: Callable[[Side], float]) -> tuple[Array, Array]:
+        models, tests = (np.array([*map(value, own)], np.float32) for own in (enrolled, tested))
+        return models[plan.enrol], tests[plan.test]
+
+    def condition(stream: str, index: int) -> tuple[Array, Array]:
+        return both(lambda s: s.conditions[stream][index] if stream in s.conditions else np.nan)
+
+    measures = {DURATION: np.log(2 / np.add(*both(lambda side: 1 / (side.seconds or np.nan))))}
+    sizes = {stream: len(own) for side in tested for stream, own in side.conditions.items()}
+    for stream, size in sorted(sizes.items()):
+        measures[unfamiliarity(stream)] = np.minimum(*condition(stream, 0))
+        products = (np.multiply(*condition(stream, index)) for index in range(1, size))
+        measures[likeness(stream)] = sum(products, np.zeros(len(plan), np.float32))
+    return measures
+
+
+def _pair(
+    model: Mapping[str, Any], test: Mapping[str, Any], options: SideInformation
+) -> dict[str, str]:
+    category = {"enrolment": "many" if model["many"] else "one"}
+    if options.short_seconds:
+        category["duration"] = "short" if model["short"] or test["short"] else "long"
     languages = [side.get("english", "english") for side in (model, test)]
     if not model["many"]:  # either of two recordings may be called the enrolment
         languages.sort()
     is_english = languages == ["english", "english"]
-    category["language"] = "-".join(languages) if classes == 4 or is_english else "other"
+    is_kept = options.language_classes == 4 or is_english
+    category["language"] = "-".join(languages) if is_kept else "other"
     for trait in ("channel", "nativeness") if is_english else ("channel",):
         if trait in model and trait in test:
             category[trait] = "-".join(sorted([model[trait], test[trait]]))

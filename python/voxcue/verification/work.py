@@ -15,7 +15,7 @@ from voxcue.engine.shards import read_part
 from voxcue.engine.workspace import Output, Workspace
 from voxcue.verification.scorer import Scorer
 from voxcue.verification.scoring import normalise, score
-from voxcue.verification.sides import SPEECH, TRAITS, describe
+from voxcue.verification.sides import TRAITS, Describer
 from voxcue.verification.system import System
 from voxcue.verification.training import apply_nap, train_backends, train_nap
 from voxcue.verification.trial_sets import SIDES_FILE, TrialSet
@@ -77,31 +77,33 @@ def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet])
 
 
 def describe_sides(workspace: Workspace, sets: Sequence[str], out: Path) -> None:
-    """What the trained detectors make of each recording."""
+    """What the trained detectors make of each recording, and its conditions."""
     folders = {t: detector_folder(t) for t in TRAITS if detector_folder(t).exists()}
     options = workspace.settings.side_information
     detectors = {t: Detector.load(f).without(options.without) for t, f in folders.items()}
-    streams = [SPEECH, *(stream for detector in detectors.values() for stream in detector.streams)]
+    conditions = workspace.settings.conditions(verification_systems(workspace))
+    conditions = [stream for stream in conditions if workspace.can_make([stream])]
+    describer = Describer(detectors, conditions, options.given)
+    streams = describer.streams
     code = code_of([system.classifier for each in detectors.values() for system in each.systems])
     workspace.extract(streams, sets)
     outputs = []
     for name in sets:
         recordings = workspace.recordings(name)
         shards = {stream: workspace.shard_folders(stream, name) for stream in streams}
-        make = partial(_describe, recordings, detectors, options.given, shards)
+        make = partial(_describe, recordings, describer, shards)
         outputs.append(Output(out / name, [recordings, folders, code, options.given, shards], make))
     workspace.once_each("sides", outputs)
 
 
 def _describe(
     recordings: Sequence[Recording],
-    detectors: Mapping[str, Detector],
-    given: Sequence[str],
+    describer: Describer,
     shards: Mapping[str, Sequence[Path]],
     folder: Path,
 ) -> None:
     sides: dict[str, object] = {}
     for index, batch in enumerate(split(recordings)):
         tables = {stream: read_part(own[index], part_of(stream)) for stream, own in shards.items()}
-        sides |= {key: asdict(s) for key, s in describe(batch, detectors, tables, given).items()}
+        sides |= {key: asdict(s) for key, s in describer.describe(batch, tables).items()}
     (folder / SIDES_FILE).write_text(json.dumps(sides, indent=1), encoding="utf-8")

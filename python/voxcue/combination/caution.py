@@ -1,0 +1,60 @@
+"""Less evidence from pairs that are more unfamiliar than most that dev has calibrated.
+
+Strangers who share a line, an accent or a text sound alike, by an amount that a pack cannot know.
+The constants were chosen on sets that were left out: see benchmarks/travel.py.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.combination.categories import Categories, unfamiliarity
+
+COVERED = 0.9
+"""Caution begins above this share of dev's trials."""
+HALVED = 0.2
+"""The excess of unfamiliarity at which evidence counts for half."""
+SHIFT = 7.0
+"""The rise of strangers' log-likelihood ratios to expect from each unit of it."""
+
+
+@dataclass(frozen=True)
+class Caution:
+    conditions: Mapping[str, str] = field(default_factory=dict)
+    """By system, the stream that describes the conditions which move its scores."""
+    limits: Mapping[str, float] = field(default_factory=dict)
+    """By stream, the unfamiliarity at which caution begins."""
+
+    @classmethod
+    def of(cls, conditions: Mapping[str, str], dev: Categories) -> "Caution":
+        limits = {
+            stream: float(np.nanquantile(dev.measures[unfamiliarity(stream)], COVERED))
+            for stream in conditions.values()
+            if np.isfinite(dev.measures.get(unfamiliarity(stream), ())).any()
+        }
+        return cls({s: stream for s, stream in conditions.items() if stream in limits}, limits)
+
+    def trust(self, system: str, categories: Categories) -> Array:
+        """The share of a system's evidence that counts, for each trial."""
+        return 1 / (1 + (self._excess(system, categories) / HALVED) ** 2)
+
+    def apply(self, system: str, ratios: Array, categories: Categories) -> Array:
+        shift = SHIFT * self._excess(system, categories)
+        return (ratios - shift) * self.trust(system, categories)
+
+    def is_unfamiliar(self, categories: Categories) -> Array:
+        """Whether both sides are unlike the training data, or lose a fifth of their evidence."""
+        found = np.zeros(len(categories.cell), bool)
+        for stream, limit in self.limits.items():
+            found |= categories.measures.get(unfamiliarity(stream), np.nan) > min(
+                limit + HALVED / 2, 0
+            )
+        return found
+
+    def _excess(self, system: str, categories: Categories) -> Array:
+        stream = self.conditions.get(system, "")
+        if unfamiliarity(stream) not in categories.measures:
+            return np.zeros(1, np.float32)
+        return np.fmax(categories.measures[unfamiliarity(stream)] - self.limits[stream], 0)

@@ -1,0 +1,52 @@
+"""Side information that needs no labels: how unfamiliar a recording is, and in what way."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+
+from voxcue.arrays import Array, Arrays, save_arrays
+from voxcue.audio.frames import FRAMES_PER_SECOND
+from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
+from voxcue.models.conditions import conditions, train_conditions
+from voxcue.ranges import Count
+
+MOST_RECORDINGS = 10_000
+
+
+@dataclass(frozen=True)
+class Conditions(Extractor):
+    """A vector's distance from the training data, then its place among their channels."""
+
+    vectors: Stream
+    vad: Stream
+    unit_length: bool = False
+    """For vectors that count by their direction alone."""
+    rank: Count = 64
+    nuisances: Count = 3
+
+    def train(self, data: TrainingData, folder: Path) -> None:
+        # Whole speakers are sampled, since nuisances are learnt within them.
+        step = len(data.recordings) // MOST_RECORDINGS + 1
+        kept = set(sorted({recording.speaker for recording in data.recordings})[::step])
+        speaker = {r.id: r.speaker for r in data.recordings if r.speaker in kept}
+        found = {
+            key: (*self._read(batch, key), speaker[key])
+            for batch in data.batches()
+            for key in batch.recordings
+            if key in speaker
+        }
+        if not found:  # as with Kaldi's features and no audio
+            return
+        vectors, seconds, speakers = map(np.array, zip(*map(found.get, sorted(found)), strict=True))
+        save_arrays(folder, train_conditions(vectors, seconds, speakers, self.rank, self.nuisances))
+
+    def extract(self, batch: Batch, model: Arrays) -> Extracted:
+        for key in batch.recordings if model else ():
+            vector, seconds = self._read(batch, key)
+            yield key, conditions(model, vector[None], np.array([seconds]))[0]
+
+    def _read(self, batch: Batch, key: str) -> tuple[Array, float]:
+        vector = np.asarray(batch[self.vectors][key], np.float32)
+        seconds = max(np.sum(batch[self.vad][key]), 1) / FRAMES_PER_SECOND
+        return vector / np.linalg.norm(vector) if self.unit_length else vector, seconds
