@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 from pathlib import Path
 
@@ -51,3 +52,11 @@ def any_device(request, monkeypatch):
         pytest.importorskip("torch")
         pytest.importorskip("array_api_compat")
     monkeypatch.setenv("VOXCUE_DEVICE", request.param)
+
+
+@pytest.fixture(scope="session")
+def small_pack(tmp_path_factory):
+    """The folder of the stored pack of format 1, and three clips. Tests must not change them."""
+    folder = tmp_path_factory.mktemp("small")
+    shutil.unpack_archive(Path(__file__).parent / "pack/format-1.zip", folder)
+    return folder / "model", sorted(folder.glob("*.flac"))

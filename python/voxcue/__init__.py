@@ -6,26 +6,34 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from voxcue.combination.fusion import Fusion
     from voxcue.combination.score_files import apply_fusion, train_fusion
+    from voxcue.corpus.intake import read_data
     from voxcue.errors import VoxcueError
     from voxcue.evaluation.costs import Costs
     from voxcue.evaluation.scoring import evaluate
     from voxcue.pack.inputs import as_recording
     from voxcue.pack.pack import Comparison, Pack, Speaker
+    from voxcue.speakers.identification import Identification
+    from voxcue.speakers.store import SpeakerStore
 
 __version__ = "0.1.0"
 __all__ = [
     "Comparison",
     "Costs",
     "Fusion",
+    "Identification",
     "Pack",
     "Speaker",
+    "SpeakerStore",
     "VoxcueError",
     "apply_fusion",
     "as_recording",
     "evaluate",
+    "read_data",
     "train_fusion",
 ]
 _HOMES = {
+    "read_data": "corpus.intake",
+    **dict.fromkeys(["Identification", "SpeakerStore"], "speakers.store"),
     **dict.fromkeys(["Costs", "evaluate"], "evaluation.scoring"),
     **dict.fromkeys(["Fusion", "apply_fusion", "train_fusion"], "combination.score_files"),
 }

@@ -12,6 +12,7 @@ from voxcue.errors import VoxcueError
 from voxcue.evaluation.metrics import eer
 from voxcue.verification import plan as plans
 from voxcue.verification.backends.svm import Svm
+from voxcue.verification.grid import Grid
 from voxcue.verification.normalisation import Normalisation
 from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import Scorer
@@ -177,3 +178,32 @@ def test_trials_are_measured_by_both_sides():
     assert "duration" not in found.cells[0]
     for name, value in {DURATION: np.log(4), unfamiliarity("own"): 0.3, likeness("own"): 3}.items():
         np.testing.assert_allclose(found.measures[name], [value, np.nan], rtol=1e-6)
+
+
+@pytest.mark.parametrize("streams", [{ANY: "vectors"}, {"f": "vectors", "m": "vectors"}])
+@pytest.mark.parametrize(
+    ("norm", "symmetric"), [("none", True), ("zt", False), ("tz", True), ("as", True)]
+)
+def test_a_grid_gives_the_scorers_scores(tmp_path, streams, norm, symmetric):
+    system = replace(
+        SYSTEM, normalisation=Normalisation(norm, 10), streams=streams, symmetric=symmetric
+    )
+    system.train(BACKGROUND, read, tmp_path)
+    groups = [("40-0",), ("41-0",), ("42-0",), ("43-0", "43-1"), ("44-0", "lost"), ("lost",)]
+    plan = Plan.crossed(groups, ["40-2", "41-2", "42-2", "43-2", "lost"])
+    genders = {"40": "f", "41": "m", "43": "m", "44": "f"}
+    sides = {
+        key: Side(30, {"gender": genders[key[:2]]} if key[:2] in genders else {})
+        for key in plan.recording_ids
+    }
+    scorer = Scorer(system, tmp_path)
+    grid = Grid(scorer)
+    vectors = grid.compensated(read, sides.keys())
+
+    def parts(groups):
+        own = [genders.get(group[0][:2], "") for group in groups]
+        return grid.parts([[vectors[key] for key in group] for group in groups], own)
+
+    found = grid.scores(parts(groups), parts([(key,) for key in plan.test_ids]))
+    np.testing.assert_allclose(found.ravel(), scorer.scores(plan, sides, read), atol=1e-3)
+    assert np.isfinite(found[:2, :4]).all()

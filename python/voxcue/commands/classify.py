@@ -4,8 +4,9 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
+from voxcue.commands.options import add_pack_arguments, job_count, open_pack
 from voxcue.files import write_tsv
+from voxcue.pack.skipped import mention
 
 
 def add_arguments(parser: ArgumentParser) -> None:

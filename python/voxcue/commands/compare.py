@@ -7,8 +7,9 @@ from dataclasses import asdict
 from pathlib import Path
 
 from voxcue.combination.fusion import DEFAULT
-from voxcue.commands.options import add_pack_arguments, mention, open_pack
+from voxcue.commands.options import add_pack_arguments, open_pack
 from voxcue.pack.inputs import as_recording
+from voxcue.pack.skipped import mention
 
 UNFAMILIAR = """\
 Both recordings are unfamiliar: they are unlike the speech that this pack was trained on. Strangers

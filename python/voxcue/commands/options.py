@@ -7,8 +7,7 @@ from pathlib import Path
 
 from voxcue.arrays import DEVICES, use_device
 from voxcue.commands.data import DATA_HELP, add_data_options
-from voxcue.errors import examples
-from voxcue.pack.pack import Pack, Skipped
+from voxcue.pack.pack import Pack
 
 log = logging.getLogger(__name__)
 
@@ -22,8 +21,12 @@ def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
     parser.add_argument("--device", choices=DEVICES, default="cpu")
     if with_data:
         parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
-        add_data_options(parser)
-        parser.add_argument("--nj", type=int, help="processes (default: one a core; 1 on a GPU)")
+        add_batch_options(parser)
+
+
+def add_batch_options(parser: ArgumentParser) -> None:
+    add_data_options(parser)
+    parser.add_argument("--nj", type=int, help="processes (default: one a core; 1 on a GPU)")
 
 
 def open_pack(args: Namespace) -> Pack:
@@ -37,10 +40,3 @@ def open_pack(args: Namespace) -> Pack:
 def job_count(args: Namespace) -> int:
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     return max(1, args.nj or (cores or 1 if args.device == "cpu" else 1))
-
-
-def mention(skipped: Skipped) -> None:
-    if skipped:
-        reasons = [f"{key} ({stream}: {reason})" for key, stream, reason in skipped]
-        count = len({key for key, _, _ in skipped})
-        log.warning("%d recordings give some systems no evidence: %s", count, examples(reasons))

@@ -6,11 +6,12 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, job_count, mention, open_pack
+from voxcue.commands.options import add_pack_arguments, job_count, open_pack
 from voxcue.corpus.scores import write_scores
 from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
 from voxcue.files import whole_folder, write_tsv
 from voxcue.ownership import adopt
+from voxcue.pack.skipped import mention
 from voxcue.verification.plan import Plan
 
 SKIPPED, UNSCORED = "skipped.tsv", "unscored.tsv"

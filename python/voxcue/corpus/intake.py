@@ -22,13 +22,15 @@ FROM_AUDIO = ("feats.scp", "vad.scp", "utt2dur")
 """What a later step adds to a data directory."""
 
 
-def read_data(path: Path, track: str | int = "", speaker_level: int = 1) -> list[Recording]:
+def read_data(
+    path: str | os.PathLike[str], track: str | int = "", speaker_level: int = 1
+) -> list[Recording]:
     """The recordings, sorted by id.
 
     `track` is the audio channel of those that name none. `speaker_level` counts a tree's levels
     of subfolders from 1.
     """
-    recordings, problems = inspect_data(path, track, speaker_level)
+    recordings, problems = inspect_data(Path(path), track, speaker_level)
     refuse(problems)
     return recordings
 

@@ -15,7 +15,7 @@ Scaling = Literal["none", "rank", "spread", "root"]
 def train_scaling(values: Sequence[Array] | Array, kind: Scaling, ngrams: int = 0) -> Arrays:
     """With `ngrams`, values are (code, count) rows, and that many of the commonest are kept."""
     model = {"codes": commonest_ngrams(list(values), ngrams)} if ngrams else {}
-    vectors = _vectors(model, values)
+    vectors = as_vectors(model, values)
     if kind == "rank":
         model["quantiles"] = train_ranks(vectors, sparse=bool(ngrams))
     elif kind in ("spread", "root"):
@@ -28,12 +28,13 @@ def train_scaling(values: Sequence[Array] | Array, kind: Scaling, ngrams: int = 
 
 def scale(model: Arrays, values: Sequence[Array] | Array) -> Array:
     """A float32 row per value."""
-    vectors = _vectors(model, values)
+    vectors = as_vectors(model, values)
     if "quantiles" in model:
         return rank_normalise(vectors, model["quantiles"], sparse="codes" in model)
     return vectors * model["gains"] if "gains" in model else vectors
 
 
-def _vectors(model: Arrays, values: Sequence[Array] | Array) -> Array:
+def as_vectors(model: Arrays, values: Sequence[Array] | Array) -> Array:
+    """Matrices are flattened, and n-gram counts become the frequencies of the kept n-grams."""
     rows = ngram_frequencies(list(values), model["codes"]) if "codes" in model else values
     return np.asarray(rows, np.float32).reshape(len(values), -1)

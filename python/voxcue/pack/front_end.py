@@ -9,6 +9,7 @@ from pathlib import Path
 from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import InMemory, Pipeline, split
 from voxcue.kaldi.archives import Table
+from voxcue.pack.skipped import Skipped
 from voxcue.progress import progress
 from voxcue.verification.sides import Describer, Side
 
@@ -19,8 +20,11 @@ class Features:
 
     tables: Mapping[str, Table]
     sides: dict[str, Side]
-    skipped: list[tuple[str, str, str]]
-    """Id, stream and reason."""
+    skipped: Skipped
+
+    def read(self, stream: str) -> list[Table]:
+        """As a `Reader`."""
+        return [self.tables[stream]]
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,7 @@
 """The audio that the Python API takes, as recordings."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from numbers import Real
 from pathlib import Path
@@ -15,6 +15,7 @@ from voxcue.errors import VoxcueError
 
 Audio = str | os.PathLike[str] | tuple[Array, int] | Recording
 """A file, or samples with their rate as `soundfile.read` gives them."""
+Several = Audio | Iterable[Audio]
 
 
 def as_recording(audio: Audio, track: str | int | None = None) -> Recording:
@@ -36,7 +37,7 @@ def as_recording(audio: Audio, track: str | int | None = None) -> Recording:
     return replace(recording, track=parse_track(str(track), recording.id))
 
 
-def as_recordings(audio: Iterable[Audio | Iterable[Audio]], by_id: bool = False) -> list[Recording]:
+def as_recordings(audio: Iterable[Several], by_id: bool = False) -> list[Recording]:
     """With distinct ids, even for files of one name in different folders.
 
     `by_id` says that vectors are looked up by id, so that no file may be renamed.
@@ -51,6 +52,19 @@ def as_recordings(audio: Iterable[Audio | Iterable[Audio]], by_id: bool = False)
         key = f"{recording.id}.{number}" if recording.id in recordings else recording.id
         recordings[key] = replace(recording, id=key)
     return list(recordings.values())
+
+
+def shared_ids(
+    groups: Sequence[Sequence[Recording]], by_id: bool
+) -> tuple[list[Recording], list[list[str]]]:
+    """Each recording once, however many groups have it, and each group's ids among them."""
+
+    def identity(r: Recording) -> object:
+        return r.id if by_id else "", _place(r), r.effect, r.samples and id(r.samples[1])
+
+    distinct = {identity(recording): recording for group in groups for recording in group}
+    renamed = dict(zip(distinct, as_recordings(distinct.values(), by_id), strict=True))
+    return list(renamed.values()), [[renamed[identity(r)].id for r in group] for group in groups]
 
 
 def refuse_namesakes(recordings: Iterable[Recording]) -> None:
@@ -69,7 +83,7 @@ def _place(recording: Recording) -> object:
     return os.path.realpath(recording.source), recording.track, recording.start, recording.end
 
 
-def _flattened(audio: Iterable[Audio | Iterable[Audio]]) -> Iterator[Audio]:
+def _flattened(audio: Iterable[Several]) -> Iterator[Audio]:
     for each in audio:
         match each:
             case str() | np.ndarray() | [_, Real()]:

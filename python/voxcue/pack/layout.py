@@ -50,6 +50,13 @@ class Contents:
     """Its JSON files, by their paths in it. Read them here, since they may have been migrated."""
     checksums: Checksums
 
+    def fingerprint(self) -> str:
+        """Of its files, so that it holds for any copy and in any release. Stores keep it."""
+        manifest = self.documents[MANIFEST]
+        listed = manifest.get("checksums", {})
+        digests = (listed.get(n) or file_digest(self.folder / n) for n in sorted(manifest["files"]))
+        return xxhash.xxh3_64_hexdigest(" ".join(digests).encode())
+
 
 def write_manifest(folder: Path, settings: Settings) -> None:
     paths = sorted(path for path in folder.rglob("*") if path.is_file())

@@ -1,11 +1,14 @@
 """The Python API, which `voxcue score`, `compare` and `classify` are thin commands over."""
 
+import logging
 import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -18,13 +21,20 @@ from voxcue.engine.pipeline import Pipeline
 from voxcue.errors import VoxcueError
 from voxcue.pack import layout
 from voxcue.pack.front_end import Features, FrontEnd, Spool
-from voxcue.pack.inputs import Audio, as_recording, as_recordings, refuse_namesakes
+from voxcue.pack.inputs import Audio, Several, as_recording, as_recordings, refuse_namesakes
+from voxcue.pack.matcher import Matcher
+from voxcue.pack.skipped import Skipped
+from voxcue.pack.vectors import Embedder
+from voxcue.verification.grid import Grid
 from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Describer, Side, categorise
 from voxcue.verification.system import Reader, System
 
-Skipped = list[tuple[str, str, str]]
+if TYPE_CHECKING:
+    import pandas as pd
+
+log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -91,8 +101,8 @@ class Pack:
         paths = (name.split("/") for name in self._contents.documents)
         return sorted(path[1] for path in paths if path[-1] == DESCRIPTION)
 
-    def enrol(self, *audio: Audio | Iterable[Audio], system: str = DEFAULT) -> Speaker:
-        recordings = as_recordings(audio, by_id=self._reads_embeddings)
+    def enrol(self, *audio: Several, system: str = DEFAULT) -> Speaker:
+        recordings = as_recordings(audio, by_id=self.reads_embeddings)
         return Speaker(system, self._front_end([system]).extract(recordings), recordings)
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
@@ -101,6 +111,25 @@ class Pack:
     def compare(self, first: Audio, second: Audio, system: str = DEFAULT) -> Comparison:
         """The mean of both ways round, which differ only if a system is not `symmetric`."""
         return self._comparison(self.enrol(first, system=system), second, both_ways=True)
+
+    def score_matrix(
+        self,
+        enrolled: Mapping[str, Several] | Iterable[Audio],
+        tests: Several,
+        system: str = DEFAULT,
+        jobs: int = 1,
+    ) -> "pd.DataFrame":
+        """Log-likelihood ratios: a row per speaker or recording, and a column per test."""
+        from voxcue.pack.matrix import ratio_table
+
+        return ratio_table(self.matcher(system), enrolled, tests, jobs, self.reads_embeddings)
+
+    def embed(
+        self, *audio: Several, system: str | None = None, compensated: bool = False, jobs: int = 1
+    ) -> Array:
+        """A row per recording, which is NaN where it has nothing to go on."""
+        recordings = as_recordings(audio, self.reads_embeddings)
+        return self.embedder(system, compensated).matrix(recordings, jobs)
 
     def classify(self, label: str, audio: Audio) -> dict[str, float]:
         """Each class's log-odds against the others, at equal priors."""
@@ -141,14 +170,42 @@ class Pack:
             ratios = self._fusion.ratios(*self._scores(names, plan, sides, spool), names)
         return {name: ratios[name] for name in self._fusion.names if name in ratios}, skipped
 
+    def matcher(self, system: str) -> Matcher:
+        front_end = self._front_end([system])
+        return Matcher(system, self._grids([system]), front_end, self._fusion)
+
+    def embedder(self, system: str | None, compensated: bool) -> Embedder:
+        """Without a name, of the neural embedding if it can be had, or else of the first system."""
+        own = [name for name in self.settings.system if name in self._fusion.calibrations]
+        wanted = [system] if system else sorted(own, key=lambda name: name != "embedding")
+        if not (name := next((n for n in wanted if n in own and self._usable([n])), None)):
+            raise VoxcueError(
+                f"{self.folder} has no vectors of '{system or 'embedding'}'; it has: "
+                f"{', '.join(self._usable(own)) or 'no verification system'}"
+            )
+        if name not in (system, "embedding"):
+            log.warning("these are the vectors of %s, for want of a neural embedding", name)
+        self._contents.checksums.verify_under(layout.SYSTEMS, [name])
+        grid = self._grids([name])[name]
+        front_end = FrontEnd(self._pipeline, list(grid.system.streams.values()))
+        return Embedder(grid, self._verified(front_end), compensated)
+
+    @cached_property
+    def fingerprint(self) -> str:
+        return self._contents.fingerprint()
+
+    def _grids(self, names: Sequence[str]) -> dict[str, Grid]:
+        home = self.folder / layout.SYSTEMS
+        return {n: Grid(Scorer(system, home / n)) for n, system in self._usable(names).items()}
+
     @property
-    def _reads_embeddings(self) -> bool:
+    def reads_embeddings(self) -> bool:
         return any(table.get("archive") for table in self.settings.stream.values())
 
     def _comparison(self, speaker: Speaker, audio: Audio, both_ways: bool) -> Comparison:
         name, enrolled = speaker.system, speaker.features
         recording = as_recording(audio)
-        if self._reads_embeddings:
+        if self.reads_embeddings:
             refuse_namesakes([*speaker.recordings, recording])
         test = self._front_end([name]).extract([recording])
         (side,) = test.sides.values()

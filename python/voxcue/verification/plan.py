@@ -41,6 +41,12 @@ class Plan:
         return cls(kept, test_ids, enrol.astype(np.int32), trials.test, left_out)
 
     @classmethod
+    def crossed(cls, groups: Sequence[tuple[str, ...]], test_ids: Sequence[str]) -> "Plan":
+        """Every model against every test, a model's trials together."""
+        enrol, test = np.indices((len(groups), len(test_ids))).reshape(2, -1)
+        return cls(groups, test_ids, enrol, test)
+
+    @classmethod
     def joined(cls, plans: Sequence["Plan"]) -> "Plan":
         """One after another, with each model once however many lists have it."""
         own = [[(g, p.left_out.get(n, "")) for n, g in enumerate(p.groups)] for p in plans]

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
-from voxcue.arrays import Array, load_arrays
+from voxcue.arrays import Array, Arrays, load_arrays
 from voxcue.models.nap import inner_products
 from voxcue.verification.plan import Plan
 from voxcue.verification.sides import Side, model_genders
@@ -74,14 +74,13 @@ class Scorer:
         """Each model has the cohort of its gender."""
         norm, scores = self.system.normalisation, raw.trials.copy()
         for gender in set(genders) if norm.kind != "none" else ():
-            owner = ANY if ANY in self.system.streams else gender
+            owner = self.owner(gender)
             cohort = load_arrays(self.folder / owner / "cohort")
             is_own = np.array([each == gender for each in genders])
             trials = np.flatnonzero(is_own[plan.enrol] & ~np.isnan(scores))
             if not (cohort and len(trials)):
                 continue
-            span = _of_gender(cohort["genders"], cohort["speakers"], gender)
-            inner = norm.of_cohort(cohort["scores"][span, span], cohort["speakers"][span])
+            span, inner = self.part_of(cohort, gender)
             models, enrol = np.unique(plan.enrol[trials], return_inverse=True)
             tests, test = np.unique(plan.test[trials], return_inverse=True)
             of_models = np.stack([raw.on_cohort[_model_key(plan.groups[n])] for n in models])
@@ -92,6 +91,16 @@ class Scorer:
                 norm.of_tests(of_tests[:, span], inner)[:, test],
             )
         return scores
+
+    def owner(self, gender: str) -> str:
+        """Whose representation a model of this gender is scored in."""
+        return ANY if ANY in self.system.streams else gender
+
+    def part_of(self, cohort: Arrays, gender: str) -> tuple[slice, Array]:
+        """The cohort's rows that serve a model of this gender, and their own statistics."""
+        span = _of_gender(cohort["genders"], cohort["speakers"], gender)
+        scores, speakers = cohort["scores"][span, span], cohort["speakers"][span]
+        return span, self.system.normalisation.of_cohort(scores, speakers)
 
     def _fill(
         self, scores: Array, plan: Plan, owner: str, owned: Sequence[int], vectors: Vectors
@@ -134,9 +143,13 @@ def mean_of_ways(scores: Array, plan: Plan) -> Array:
     forth, back = np.split(scores, [len(plan)])
     if len(back):
         pairs = one_against_one(plan)
-        # Unlike a sum, fmin and fmax pass over a way that has no score.
-        forth[pairs] = (np.fmin(forth[pairs], back) + np.fmax(forth[pairs], back)) / 2
+        forth[pairs] = mean_of_both(forth[pairs], back)
     return forth
+
+
+def mean_of_both(forth: Array, back: Array) -> Array:
+    """Unlike a sum, fmin and fmax pass over a way that has no score."""
+    return (np.fmin(forth, back) + np.fmax(forth, back)) / 2
 
 
 def _by_test(plan: Plan, trials: Array) -> dict[str, Array]:
