@@ -10,8 +10,9 @@ if TYPE_CHECKING:
     from voxcue.errors import VoxcueError
     from voxcue.evaluation.costs import Costs
     from voxcue.evaluation.scoring import evaluate
+    from voxcue.pack.comparison import Comparison
     from voxcue.pack.inputs import as_recording
-    from voxcue.pack.pack import Comparison, Pack, Speaker
+    from voxcue.pack.pack import Pack, Speaker
     from voxcue.speakers.identification import Identification
     from voxcue.speakers.store import SpeakerStore
 

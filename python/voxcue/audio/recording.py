@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from voxcue.arrays import Array
+from voxcue.audio.frames import Speech
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,10 @@ class Recording:
     """Every other column: speaker, session, gender, channel, text and so on."""
     samples: tuple[int, Array] | None = field(default=None, compare=False, repr=False)
     """A rate and audio held in memory, in place of `source`."""
+    content: bytes | None = field(default=None, compare=False, repr=False)
+    """What came through `source`, if that is a pipe and has been read."""
+    speech: Speech | None = field(default=None, compare=False, repr=False)
+    """The frames that count, if not all of its speech: one talker's."""
 
     @property
     def speaker(self) -> str:

@@ -2,6 +2,7 @@
 
 import io
 import subprocess
+from dataclasses import replace
 from functools import lru_cache
 from pathlib import Path
 from typing import BinaryIO
@@ -14,6 +15,8 @@ BROKEN_PIPE_STATUSES = (141, 224)
 
 
 def open_source(recording: Recording) -> BinaryIO:
+    if recording.content is not None:
+        return io.BytesIO(recording.content)
     try:
         if not recording.is_command:
             path = Path(recording.source)
@@ -29,6 +32,15 @@ def open_source(recording: Recording) -> BinaryIO:
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
         raise VoxcueError(f"{recording.name}: {reason}: correct its path") from None
+
+
+def rereadable(recording: Recording) -> Recording:
+    """A pipe gives its bytes once, and a recording is decoded for each use."""
+    if recording.is_command or recording.samples is not None:
+        return recording
+    with open_source(recording) as file:
+        is_pipe = isinstance(file, io.BytesIO)
+        return replace(recording, content=file.read()) if is_pipe else recording
 
 
 def _output(command: str) -> bytes:

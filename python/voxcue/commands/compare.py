@@ -7,10 +7,13 @@ from dataclasses import asdict
 from pathlib import Path
 
 from voxcue.combination.fusion import DEFAULT
-from voxcue.commands.options import add_pack_arguments, open_pack
+from voxcue.commands.options import add_pack_arguments, add_talker_option, open_pack
+from voxcue.errors import examples
 from voxcue.pack.inputs import as_recording
 from voxcue.pack.skipped import mention
+from voxcue.verification.sides import Side
 
+MOST_TURNS = 8
 UNFAMILIAR = """\
 Both recordings are unfamiliar: they are unlike the speech that this pack was trained on. Strangers
 who share a line, an accent or a text sound alike, so their likeness has counted for less."""
@@ -18,6 +21,7 @@ who share a line, an accent or a text sound alike, so their likeness has counted
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_pack_arguments(parser, with_data=False)
+    add_talker_option(parser)
     parser.add_argument("files", nargs=2, type=Path, metavar="AUDIO")
     parser.add_argument("--system", "--systems", default=DEFAULT, help="cepstral is the quick one")
     parser.add_argument(
@@ -42,6 +46,18 @@ def run(args: Namespace) -> None:
     print()
     if result.unfamiliar:
         print(f"{UNFAMILIAR}\n")
-    for path, side in zip(args.files, (result.enrolment, result.test), strict=True):
-        traits = "".join(f", {trait}: {value}" for trait, value in side.traits.items())
-        print(f"{path}: {side.seconds:.1f} s of speech{traits}")
+    sides = (result.enrolment, result.enrolment_talkers), (result.test, result.test_talkers)
+    for path, (side, talkers) in zip(args.files, sides, strict=True):
+        if len(talkers) < 2:
+            print(f"{path}: {_described(side)}")
+            continue
+        print(f"{path}: {len(talkers)} talkers")
+        for number, talker in enumerate(talkers, 1):
+            turns = examples([f"{start:.1f}-{end:.1f}" for start, end in talker.turns], MOST_TURNS)
+            own = talker.log_likelihood_ratio
+            print(f"  talker {number}: ratio {own:+.3f}, {_described(talker.side)}; at {turns} s")
+
+
+def _described(side: Side) -> str:
+    traits = "".join(f", {trait}: {value}" for trait, value in side.traits.items())
+    return f"{side.seconds:.1f} s of speech{traits}"

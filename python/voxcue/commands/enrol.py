@@ -5,7 +5,13 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.commands.data import DATA_HELP, given_data
-from voxcue.commands.options import add_batch_options, add_pack_arguments, job_count, open_pack
+from voxcue.commands.options import (
+    add_batch_options,
+    add_pack_arguments,
+    add_talker_option,
+    job_count,
+    open_pack,
+)
 from voxcue.errors import examples
 from voxcue.speakers.database import Enrolled
 from voxcue.speakers.store import SpeakerStore
@@ -24,6 +30,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--system", help="of a new store (default: fused)")
     add_pack_arguments(parser, with_data=False)
     add_batch_options(parser)
+    add_talker_option(parser)
 
 
 def run(args: Namespace) -> None:

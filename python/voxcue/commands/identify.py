@@ -5,13 +5,14 @@ from itertools import chain
 from pathlib import Path
 
 from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, job_count, open_pack
+from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_pack
 from voxcue.files import write_tsv
 from voxcue.speakers.store import SpeakerStore
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_pack_arguments(parser)
+    add_talker_option(parser)
     parser.add_argument("--speakers", type=Path, required=True, metavar="STORE")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE")
     parser.add_argument(

@@ -19,6 +19,7 @@ def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
         "--parts", type=Path, metavar="DIR", help="the folder of your own extractors and back ends"
     )
     parser.add_argument("--device", choices=DEVICES, default="cpu")
+    parser.set_defaults(one_talker=False)
     if with_data:
         parser.add_argument("--data", type=Path, required=True, help=DATA_HELP)
         add_batch_options(parser)
@@ -29,9 +30,15 @@ def add_batch_options(parser: ArgumentParser) -> None:
     parser.add_argument("--nj", type=int, help="processes (default: one a core; 1 on a GPU)")
 
 
+def add_talker_option(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "--one-talker", action="store_true", help="do not look for a second talker in a recording"
+    )
+
+
 def open_pack(args: Namespace) -> Pack:
     use_device(args.device)
-    pack = Pack.load(args.model, args.embeddings, args.parts)
+    pack = Pack.load(args.model, args.embeddings, args.parts, diarise=not args.one_talker)
     if pack.settings.synthetic:
         log.warning("%s was trained on synthetic speech: it is no judge of real voices", args.model)
     return pack

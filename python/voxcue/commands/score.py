@@ -1,24 +1,36 @@
 """Score a trial list with a model pack: a file of log-likelihood ratios for each system."""
 
+import logging
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
 
 from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, job_count, open_pack
+from voxcue.commands.options import (
+    add_pack_arguments,
+    add_talker_option,
+    job_count,
+    open_pack,
+)
 from voxcue.corpus.scores import write_scores
 from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
-from voxcue.files import whole_folder, write_tsv
+from voxcue.errors import examples
+from voxcue.files import whole_folder, write_text, write_tsv
 from voxcue.ownership import adopt
 from voxcue.pack.skipped import mention
 from voxcue.verification.plan import Plan
+from voxcue.verification.talkers import Talker, Talkers
 
-SKIPPED, UNSCORED = "skipped.tsv", "unscored.tsv"
+SKIPPED, UNSCORED, TURNS = "skipped.tsv", "unscored.tsv", "talkers.rttm"
+
+log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_pack_arguments(parser)
+    add_talker_option(parser)
     parser.add_argument("--trials", type=Path, required=True, help="lines of `enrol test`")
     parser.add_argument("--enroll", type=Path, help="lines of a model and its recordings")
     parser.add_argument("--out", type=Path, required=True, metavar="DIR")
@@ -37,13 +49,15 @@ def run(args: Namespace) -> None:
     names = [SKIPPED, UNSCORED, *(f"{system}.scores" for system in pack.systems)]
     if _is_from_first_release(args.out):
         adopt(args.out, (args.out / name for name in names))
-    with whole_folder(args.out, names) as folder:
+    talkers: dict[str, list[Talker]] = {}
+    with whole_folder(args.out, [*names, TURNS]) as folder:
         ratios, skipped = pack.score_all(
             recordings,
             plan,
             args.systems.replace(",", " ").split(),
             job_count(args),
             args.use_labels,
+            talkers,
         )
         for system, own in ratios.items():
             write_scores(folder / f"{system}.scores", trials, np.nan_to_num(own))
@@ -56,7 +70,21 @@ def run(args: Namespace) -> None:
             ("enrol", "test"),
             (trials.name(t).split() for t in unscored.tolist()),
         )
+        if talkers:
+            write_text(folder / TURNS, "".join(_rttm(talkers)))
     mention(skipped)
+    if several := sorted(key for key, own in talkers.items() if len(own) > 1):
+        log.warning(
+            "%d recordings hold more than one talker (%s), so each was scored: see %s",
+            *(len(several), examples(several), args.out / TURNS),
+        )
+
+
+def _rttm(talkers: Talkers) -> Iterator[str]:
+    for key, own in sorted(talkers.items()):
+        turns = ((*turn, n) for n, talker in enumerate(own, 1) for turn in talker.turns)
+        for start, end, n in sorted(turns):
+            yield f"SPEAKER {key} 1 {start:.2f} {end - start:.2f} <NA> <NA> talker{n} <NA> <NA>\n"
 
 
 def _is_from_first_release(folder: Path) -> bool:

@@ -121,6 +121,8 @@ class InputBatch:
     def speech(self, key: str) -> Speech | None:
         from voxcue.audio.speech import RATE, find_speech, why_none
 
+        if given := self.recordings[key].speech:
+            return given
         if (samples := self._source(key, RATE)) is None:
             return None
         speech = find_speech(samples)

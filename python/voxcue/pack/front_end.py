@@ -3,15 +3,21 @@
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import TypeVar
 
 from voxcue.audio.recording import Recording
-from voxcue.engine.pipeline import InMemory, Pipeline, split
+from voxcue.audio.sources import rereadable
+from voxcue.engine.pipeline import InMemory, Outputs, Pipeline, split
 from voxcue.kaldi.archives import Table
+from voxcue.pack.diariser import Diariser
 from voxcue.pack.skipped import Skipped
 from voxcue.progress import progress
 from voxcue.verification.sides import Describer, Side
+from voxcue.verification.talkers import Talker, recording_of
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -20,11 +26,24 @@ class Features:
 
     tables: Mapping[str, Table]
     sides: dict[str, Side]
+    """Like the tables, by recording id, or where a recording has several talkers by their keys."""
     skipped: Skipped
+    talkers: dict[str, list[Talker]] = field(default_factory=dict)
 
     def read(self, stream: str) -> list[Table]:
         """As a `Reader`."""
         return [self.tables[stream]]
+
+    def joined(self, other: "Features", keys: Mapping[str, str]) -> "Features":
+        """With what `other` has of these keys, each under its new name."""
+
+        def renamed(table: Mapping[str, T]) -> dict[str, T]:
+            return {new: table[old] for old, new in keys.items() if old in table}
+
+        tables = {s: {**own, **renamed(other.tables[s])} for s, own in self.tables.items()}
+        lost = [(recording_of(keys.get(key, key)), s, why) for key, s, why in other.skipped]
+        skipped = list(dict.fromkeys(self.skipped + lost))
+        return Features(tables, self.sides | renamed(other.sides), skipped, self.talkers)
 
 
 @dataclass(frozen=True)
@@ -32,9 +51,24 @@ class FrontEnd:
     pipeline: Pipeline
     streams: Sequence[str]
     describer: Describer = field(default_factory=Describer)
+    diariser: Diariser | None = None
 
     def extract(self, recordings: Sequence[Recording]) -> Features:
+        recordings = [rereadable(recording) for recording in recordings]
+        if not self.diariser:
+            return self._whole(recordings)
         made = InMemory(self.pipeline, recordings)
+        talkers, audio = self.diariser.split(recordings, made)
+        whole = self._whole([r for r in recordings if len(talkers[r.id]) < 2], made.outputs)
+        keys = {str(n): key for n, key in enumerate(audio)}  # Kaldi takes no key with a space
+        apart = self._whole([replace(audio[key], id=n) for n, key in keys.items()])
+        return replace(whole.joined(apart, keys), talkers=talkers)
+
+    def _whole(
+        self, recordings: Sequence[Recording], known: Mapping[str, Outputs] = {}
+    ) -> Features:
+        made = InMemory(self.pipeline, recordings)
+        made.outputs.update(known)
         sides = self.describer.describe(recordings, {s: made[s] for s in self.describer.streams})
         tables = {stream: made[stream] for stream in self.streams}
         skipped = [

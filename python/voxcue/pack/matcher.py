@@ -1,7 +1,10 @@
 """Voiceprints, and the ratios of many against many. Each recording is analysed once."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import chain, islice
+
+import numpy as np
 
 from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
@@ -11,6 +14,7 @@ from voxcue.pack.skipped import Skipped
 from voxcue.verification.grid import Grid
 from voxcue.verification.plan import Plan
 from voxcue.verification.sides import Side, categorise
+from voxcue.verification.talkers import Talker, keys_of, mean_ratios, shared_voice
 
 MOST_AT_ONCE = 1000
 BYTES_AT_ONCE = 1 << 27
@@ -25,10 +29,18 @@ class Voice:
     """One for each recording."""
     arrays: Mapping[str, Arrays]
     """By system: a recording's compensated vectors, or a voiceprint's parts in a `Grid`."""
+    others: Sequence["Voice"] = ()
+    """Of the other talkers in its recording, any of whom may be the one who is meant."""
+    talkers: Sequence[Talker] = ()
+    """All in its recording."""
+
+    @property
+    def each(self) -> list["Voice"]:
+        return [replace(self, others=()), *self.others] if self.others else [self]
 
     @property
     def size(self) -> int:
-        return sum(array.nbytes for own in self.arrays.values() for array in own.values())
+        return sum(a.nbytes for v in self.each for own in v.arrays.values() for a in own.values())
 
 
 @dataclass(frozen=True)
@@ -49,21 +61,29 @@ class Matcher:
                 name: grid.compensated(features.read, features.sides.keys())
                 for name, grid in self.grids.items()
             }
-            for key, side in features.sides.items():
-                yield Voice(key, [side], {name: own[key] for name, own in found.items()})
+            for key in features.talkers or features.sides:
+                first, *others = (
+                    Voice(key, [features.sides[k]], {name: own[k] for name, own in found.items()})
+                    for k in keys_of(key, features.talkers)
+                )
+                yield replace(first, others=others, talkers=features.talkers.get(key, ()))
 
     def voiceprints(self, speakers: Mapping[str, Sequence[Voice]]) -> list[Voice]:
         """From each speaker's analysed recordings. That of one recording serves as a test too."""
-        sides = [[side for voice in own for side in voice.sides] for own in speakers.values()]
+        meant = {name: _meant(own) for name, own in speakers.items()}
+        found = self._voiceprints([(name, each) for name, own in meant.items() for each in own])
+        by_speaker = (islice(found, len(own)) for own in meant.values())
+        return [replace(first, others=others) for first, *others in by_speaker]
+
+    def _voiceprints(self, speakers: Sequence[tuple[str, Sequence[Voice]]]) -> Iterator[Voice]:
+        sides = [[side for voice in own for side in voice.sides] for _, own in speakers]
         genders = [Side.merged(own).traits.get("gender", "") for own in sides]
         parts = {
-            name: grid.parts([_arrays(own, name) for own in speakers.values()], genders)
+            name: grid.parts([_arrays(own, name) for _, own in speakers], genders)
             for name, grid in self.grids.items()
         }
-        return [
-            Voice(name, sides[n], {system: own[n] for system, own in parts.items()})
-            for n, name in enumerate(speakers)
-        ]
+        for n, (name, _) in enumerate(speakers):
+            yield Voice(name, sides[n], {system: own[n] for system, own in parts.items()})
 
     def tests(
         self, recordings: Sequence[Recording], jobs: int, skipped: Skipped
@@ -74,6 +94,13 @@ class Matcher:
 
     def ratios(self, speakers: Sequence[Voice], tests: Sequence[Voice]) -> Array:
         """Log-likelihood ratios, a row per speaker; NaN where there is no evidence."""
+        both = [[voice.each for voice in own] for own in (speakers, tests)]
+        ratios = self._ratios(*(list(chain(*own)) for own in both))
+        for own in both:
+            ratios = mean_ratios(ratios, np.array([len(each) for each in own])).T
+        return ratios
+
+    def _ratios(self, speakers: Sequence[Voice], tests: Sequence[Voice]) -> Array:
         raw = {
             name: grid.scores(_arrays(speakers, name), _arrays(tests, name))
             for name, grid in self.grids.items()
@@ -89,6 +116,14 @@ class Matcher:
         scores = {name: own.ravel() for name, own in raw.items()}
         ratios = self.fusion.ratios(scores, categories, [self.system])[self.system]
         return ratios.reshape(len(speakers), len(tests))
+
+
+def _meant(recordings: Sequence[Voice]) -> list[list[Voice]]:
+    """Any talker of a lone recording, or the voice that several share."""
+    if len(recordings) == 1:
+        return [[talker] for talker in recordings[0].each]
+    chosen = zip(recordings, shared_voice([voice.talkers for voice in recordings]), strict=True)
+    return [[voice.each[n] for voice, n in chosen if n is not None]]
 
 
 def _arrays(voices: Sequence[Voice], system: str) -> list[Arrays]:

@@ -9,6 +9,7 @@ from voxcue.errors import VoxcueError
 from voxcue.pack.inputs import Audio, Several, as_recordings, shared_ids
 from voxcue.pack.matcher import Matcher, blocks
 from voxcue.pack.skipped import Skipped, mention
+from voxcue.verification.talkers import mention_voices
 
 
 def ratio_table(
@@ -28,6 +29,7 @@ def ratio_table(
     voices = {voice.name: voice for voice in matcher.analysed(recordings, jobs, skipped)}
     mention(skipped)
     *of_speakers, of_tests = ([voices[key] for key in own] for own in keys)
+    mention_voices({voice.name: voice.talkers for own in of_speakers for voice in own})
     speakers = matcher.voiceprints(dict(zip(enrolled, of_speakers, strict=True)))
     tested = matcher.voiceprints({r.id: [v] for r, v in zip(groups[-1], of_tests, strict=True)})
     ratios = [[matcher.ratios(own, each) for each in blocks(tested)] for own in blocks(speakers)]

@@ -1,7 +1,6 @@
 """The Python API, which `voxcue score`, `compare` and `classify` are thin commands over."""
 
 import logging
-import math
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +19,8 @@ from voxcue.combination.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.engine.pipeline import Pipeline
 from voxcue.errors import VoxcueError
 from voxcue.pack import layout
+from voxcue.pack.comparison import Comparison, Pairing
+from voxcue.pack.diariser import Diariser
 from voxcue.pack.front_end import Features, FrontEnd, Spool
 from voxcue.pack.inputs import Audio, Several, as_recording, as_recordings, refuse_namesakes
 from voxcue.pack.matcher import Matcher
@@ -30,6 +31,7 @@ from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import TRAITS, TRAITS_BEHIND, Describer, Side, categorise
 from voxcue.verification.system import Reader, System
+from voxcue.verification.talkers import ByTalker, Talker, mention_voices
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -46,23 +48,11 @@ class Speaker:
     recordings: Sequence[Recording]
 
 
-@dataclass(frozen=True)
-class Comparison:
-    log_likelihood_ratio: float
-    """Natural logarithm; above 0 speaks for one speaker, and 0 is no evidence."""
-    shares: Mapping[str, float]
-    """The systems' terms and the offset, which add up to the ratio."""
-    enrolment: Side
-    test: Side
-    skipped: Skipped
-    unfamiliar: bool = False
-    """Whether both sides are unlike the pack's data, so that their likeness counts for less."""
-
-
 class Pack:
-    def __init__(self, contents: layout.Contents) -> None:
+    def __init__(self, contents: layout.Contents, diarise: bool = True) -> None:
         self.folder, self.settings, self._contents = contents.folder, contents.settings, contents
         self._pipeline = Pipeline(self.settings, self.folder / layout.STREAMS)
+        self._diarises = diarise
         fusion = contents.documents.get(FUSION_FILE)
         self._fusion = Fusion.from_plain(fusion) if fusion else Fusion({}, [], [], {})
         for name in self._fusion.names:
@@ -74,10 +64,12 @@ class Pack:
         folder: str | os.PathLike[str],
         embeddings: str | os.PathLike[str] | None = None,
         parts: str | os.PathLike[str] | None = None,
+        diarise: bool = True,
     ) -> "Pack":
         """`embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem).
 
         `parts` is the folder of your own extractors and back ends, if it was trained with any.
+        Without `diarise`, every recording is taken to hold one talker.
         """
         contents = layout.read_pack(Path(folder), None if parts is None else Path(parts))
         streams = contents.settings.stream
@@ -89,7 +81,8 @@ class Pack:
         if embeddings and not readers:
             raise VoxcueError(f"{folder} was trained without embeddings, so it cannot use any")
         settings = replace(contents.settings, stream={**streams, **readers})
-        return cls(replace(contents, settings=settings))
+        # An archive's vector is of the whole recording, whoever talks in it.
+        return cls(replace(contents, settings=settings), diarise and not embeddings)
 
     @property
     def systems(self) -> list[str]:
@@ -103,7 +96,9 @@ class Pack:
 
     def enrol(self, *audio: Several, system: str = DEFAULT) -> Speaker:
         recordings = as_recordings(audio, by_id=self.reads_embeddings)
-        return Speaker(system, self._front_end([system]).extract(recordings), recordings)
+        features = self._front_end([system]).extract(recordings)
+        mention_voices(features.talkers)
+        return Speaker(system, features, recordings)
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
         return self._comparison(speaker, audio, both_ways=False)
@@ -156,19 +151,26 @@ class Pack:
         systems: Sequence[str] = (),
         jobs: int = 1,
         use_labels: bool = False,
+        talkers: dict[str, list[Talker]] | None = None,
     ) -> tuple[dict[str, Array], Skipped]:
-        """A log-likelihood ratio per trial for each system; NaN where there is no evidence."""
+        """A log-likelihood ratio per trial for each system; NaN where there is no evidence.
+
+        `talkers` gains who spoke when in each recording.
+        """
         names, wanted = systems or self.systems or [DEFAULT], set(plan.recording_ids)
         front_end = self._front_end(names, use_labels)
-        sides, skipped = {}, []
+        sides, skipped, talkers = {}, [], {} if talkers is None else talkers
         with TemporaryDirectory(prefix="voxcue.") as scratch:
             spool = Spool(Path(scratch))
             for features in front_end.batches([r for r in recordings if r.id in wanted], jobs):
                 spool.add(features.tables)
                 sides.update(features.sides)
                 skipped += features.skipped
-            ratios = self._fusion.ratios(*self._scores(names, plan, sides, spool), names)
-        return {name: ratios[name] for name in self._fusion.names if name in ratios}, skipped
+                talkers.update(features.talkers)
+            mention_voices({key: talkers.get(key, ()) for group in plan.groups for key in group})
+            pairs = ByTalker.of(plan, talkers)
+            ratios = self._fusion.ratios(*self._scores(names, pairs.plan, sides, spool), names)
+        return {n: pairs.mean(ratios[n]) for n in self._fusion.names if n in ratios}, skipped
 
     def matcher(self, system: str) -> Matcher:
         front_end = self._front_end([system])
@@ -203,31 +205,21 @@ class Pack:
         return any(table.get("archive") for table in self.settings.stream.values())
 
     def _comparison(self, speaker: Speaker, audio: Audio, both_ways: bool) -> Comparison:
-        name, enrolled = speaker.system, speaker.features
-        recording = as_recording(audio)
+        name, recording = speaker.system, as_recording(audio)
         if self.reads_embeddings:
             refuse_namesakes([*speaker.recordings, recording])
         test = self._front_end([name]).extract([recording])
-        (side,) = test.sides.values()
-        # No id holds a space, so this key cannot be an enrolled recording's.
-        key, ids, ways = " test", tuple(enrolled.sides), 2 if both_ways else 1
-        plan = Plan([ids, (key,)][:ways], [key, ids[0]], np.arange(ways), np.arange(ways))
+        pairing = Pairing(speaker.features, [r.id for r in speaker.recordings], test)
+        plan, both = pairing.plan(both_ways), pairing.features
+        raw, categories = self._scores([name], plan, both.sides, both.read)
+        is_unfamiliar = self._fusion.caution.is_unfamiliar(categories)
+        return pairing.comparison(self._fusion.shares(name, raw, categories), is_unfamiliar)
 
-        def read(stream: str) -> list[Mapping[str, object]]:
-            own = dict(zip([key], test.tables[stream].values(), strict=False))
-            return [{**enrolled.tables[stream], **own}]
-
-        raw, categories = self._scores([name], plan, {**enrolled.sides, key: side}, read)
-        terms = self._fusion.shares(name, raw, categories)
-        shares = {system: float(term.mean()) for system, term in terms.items()}
-        return Comparison(
-            math.fsum(shares.values()),
-            shares,
-            Side.merged(list(enrolled.sides.values())),
-            side,
-            enrolled.skipped + test.skipped,
-            bool(self._fusion.caution.is_unfamiliar(categories).any()),
-        )
+    @cached_property
+    def _diariser(self) -> Diariser | None:
+        if diariser := Diariser.of(self._pipeline) if self._diarises else None:
+            self._contents.checksums.verify_under(layout.STREAMS, [diariser.stream])
+        return diariser
 
     def _detector(self, label: str) -> Detector:
         if label not in self.labels:
@@ -278,7 +270,7 @@ class Pack:
             TRAITS if use_labels else options.given,
         )
         streams = [stream for system in systems.values() for stream in system.streams.values()]
-        return self._verified(FrontEnd(self._pipeline, streams, describer))
+        return self._verified(FrontEnd(self._pipeline, streams, describer, self._diariser))
 
     def _verified(self, front_end: FrontEnd) -> FrontEnd:
         streams = self.settings.upstream([*front_end.streams, *front_end.describer.streams])

@@ -103,7 +103,7 @@ class Embedding(Extractor):
         if self._archived:
             self._archived.train(data, folder)
             return
-        signature = self._network(model_path(self.model)).signature
+        signature = self.network(model_path(self.model)).signature
         save_arrays(folder, {"size": np.array(len(signature)), "signature": signature})
         if not is_published(self.model):
             shutil.copyfile(self.model, folder / COPY)
@@ -114,14 +114,14 @@ class Embedding(Extractor):
         if not self.fetch():
             raise VoxcueError("this needs the speaker model")
         path = model_path(self.model) if is_published(self.model) else folder / COPY
-        if not (network := self._network(path)).gives(load_arrays(folder)["signature"]):
+        if not (network := self.network(path)).gives(load_arrays(folder)["signature"]):
             raise VoxcueError(
                 f"{path} is another network than the pack was trained with: give that one, "
                 f"which its conf named {self.model}, or train a pack with this one"
             )
         return network
 
-    def _network(self, path: Path) -> SpeakerNetwork:
+    def network(self, path: Path) -> SpeakerNetwork:
         return SpeakerNetwork(path, "3d-speaker" if self.model == DEFAULT else "")
 
     def extract(self, batch: Batch, model: SpeakerNetwork | Vectors) -> Extracted:

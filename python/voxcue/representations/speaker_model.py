@@ -46,7 +46,8 @@ def _fetch_once(model: str, path: Path) -> bool:
     except DownloadFailed as error:
         cure = f"set {OWN_COPY} to a copy of" if model == DEFAULT else f"put at {path} a copy of"
         log.warning(
-            "No speaker model (%s), so only the weaker systems are used: try again, or %s %s",
+            "No speaker model (%s), so only the weaker systems are used, and two talkers in one "
+            "recording go unnoticed: try again, or %s %s",
             *(error, cure, file.url),
         )
     return path.exists()

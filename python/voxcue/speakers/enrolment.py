@@ -2,7 +2,8 @@
 
 import logging
 import os
-from collections.abc import Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -19,6 +20,7 @@ from voxcue.ownership import file_digest
 from voxcue.pack.matcher import Matcher, Voice
 from voxcue.pack.skipped import Skipped, mention
 from voxcue.speakers.database import Database
+from voxcue.verification.talkers import Talker, shared_voice
 
 SPEAKERS_AT_ONCE = 200
 
@@ -63,15 +65,42 @@ class Enrolment:
         skipped: Skipped = []
         speakers = self._database.stage(
             (self._recordings[voice.name].speaker, self._digests[voice.name], voice)
-            for voice in matcher.analysed(list(self._recordings.values()), jobs, skipped)
+            for voice in self._own(matcher.analysed(list(self._recordings.values()), jobs, skipped))
             if voice.size
         )
         mention(skipped)
         if not speakers:
-            raise VoxcueError("no recording has usable speech, so nobody is enrolled")
+            raise VoxcueError("no recording has usable speech of one talker, so nobody is enrolled")
         if left := sorted({r.speaker for r in self._recordings.values()}.difference(speakers)):
             log.warning("no speech to enrol for %d speakers: %s", len(left), examples(left))
         return speakers
+
+    def _own(self, voices: Iterable[Voice]) -> Iterator[Voice]:
+        """Of a recording with several talkers, the one who is in the speaker's other recordings."""
+        talkers: dict[str, dict[str, Sequence[Talker]]] = defaultdict(dict)
+        held = {}
+        for voice in voices:
+            talkers[self._recordings[voice.name].speaker][voice.name] = voice.talkers
+            if voice.others:
+                held[voice.name] = voice
+            else:
+                yield voice
+        if not held:
+            return
+        chosen = {
+            key: number
+            for own in talkers.values()
+            for key, number in zip(own, shared_voice(list(own.values())), strict=True)
+        }
+        yield from (v.each[n] for key, v in held.items() if (n := chosen[key]) is not None)
+        if told := [key for key in held if chosen[key] is not None]:
+            log.warning("more than one voice in %s: the speaker's is enrolled", examples(told))
+        if untold := [key for key in held if chosen[key] is None]:
+            log.warning(
+                "more than one voice in %s, so left out: enrol it together with 10 s or more of "
+                "the speaker, or with --one-talker if they are alone in it",
+                examples(untold),
+            )
 
     def voiceprints(self, matcher: Matcher, speakers: Sequence[str]) -> Iterator[Voice]:
         """From all that the store has of each, old and new."""

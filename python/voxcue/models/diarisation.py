@@ -1,0 +1,108 @@
+"""Who speaks when, by clustering a speaker network's vectors of short pieces of speech.
+
+A contrast is the mean cosine within two groups of pieces, less that between them. Noise and a
+narrow band move both alike, so one threshold serves any channel. Lengths are in frames of speech.
+"""
+
+import math
+from collections.abc import Callable, Iterable
+from functools import cache
+from typing import NamedTuple
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.audio.frames import runs
+from voxcue.models.nap import unit_rows
+
+PIECE = 150
+FEWEST_PIECES, LEAST_SHARE = 2, 0.1
+"""Of a talker. Less may be a laugh, or a shout in the background."""
+PROBES = 1.8
+"""Times the root of the number of pieces. Most recordings need no more of them heard."""
+LEAST_CONTRAST = 0.15
+STYLE, CHANCE = 0.09, 0.2
+"""The contrast that one voice reaches: by its styles, and by the luck of small groups."""
+BLEND = 0.1
+"""A third talker needs this much more, since pieces that span a change make a group too."""
+REACH = 40
+"""How far a change of talker may move to a pause."""
+GOLDEN = (math.sqrt(5) - 1) / 2
+
+
+class Clusters(NamedTuple):
+    talker: Array
+    """For each frame, from 0 in the order in which they first speak."""
+    voices: Array
+    """A unit vector for each talker, or none if the speech is too short to be looked into."""
+
+
+def diarise(spoken: Array, embed: Callable[[slice], Array]) -> Clusters:
+    """`spoken` is true of the frames of speech. `embed` gives the vector of a span of those."""
+    frames = int(spoken.sum())
+    count, alone = frames // PIECE, np.zeros(frames, int)
+    if count < 2 * FEWEST_PIECES:
+        return Clusters(alone, np.zeros((0, 0)))
+    # The even pieces do not overlap, and decide. The odd ones help to place the changes.
+    starts = np.linspace(0, frames - PIECE, 2 * count - 1).astype(int)
+    vector = cache(lambda start: embed(slice(start, start + PIECE)))
+
+    def heard(starts: Iterable[int]) -> Array:
+        return unit_rows(np.array([vector(start) for start in starts], np.float64))
+
+    # Even steps could keep time with the turns, and miss a talker.
+    scattered = np.argsort(np.arange(count) * GOLDEN % 1)
+    probes = heard(starts[::2][scattered[: math.ceil(PROBES * math.sqrt(count))]])
+    groups = [probes]
+    if _contrasts(_in_line(probes)).max() > LEAST_CONTRAST:
+        groups = _by_voice(heard(starts[::2]), max(FEWEST_PIECES, LEAST_SHARE * count))
+    voices = unit_rows(np.array([group.sum(axis=0) for group in groups]))
+    if len(voices) == 1:
+        return Clusters(alone, voices)
+    likeness, places = voices @ heard(starts).T, _within_phrases(spoken)
+    talker = np.argmax([np.interp(places, starts + PIECE / 2, own) for own in likeness], axis=0)
+    return _in_order(Clusters(talker, voices))
+
+
+def _by_voice(vectors: Array, fewest: float, margin: float = 0) -> list[Array]:
+    """Split in two where the contrast is more than one voice's, and then each part again."""
+    if len(vectors) < 2 * fewest:
+        return [vectors]
+    vectors, first = _in_line(vectors), np.arange(1, len(vectors))
+    second = len(vectors) - first
+    needed = np.maximum(STYLE + CHANCE * (1 / first + 1 / second), LEAST_CONTRAST)
+    excess = np.where(np.minimum(first, second) < fewest, -1, _contrasts(vectors) - needed)
+    if excess.max() <= margin:
+        return [vectors]
+    parts = np.split(vectors, [first[excess.argmax()]])
+    return [group for part in parts for group in _by_voice(part, fewest, BLEND)]
+
+
+def _in_line(vectors: Array) -> Array:
+    """Sorted along the direction in which they differ most."""
+    places = np.linalg.svd(vectors - vectors.mean(axis=0), full_matrices=False)[0][:, 0]
+    return vectors[np.argsort(places)]
+
+
+def _contrasts(vectors: Array) -> Array:
+    """Of the first unit vector with the rest, of the first two with the rest, and so on."""
+    heads, first = np.cumsum(vectors[:-1], axis=0), np.arange(1, len(vectors))
+    sums, sizes = np.array([heads, vectors.sum(axis=0) - heads]), np.array([first, first[::-1]])
+    within = (np.square(sums).sum(axis=2) - sizes) / np.maximum(sizes * (sizes - 1), 1)
+    within = np.where(sizes > 1, within, within[::-1]).clip(0)  # a lone piece has no pair
+    between = sums.prod(axis=0).sum(axis=1) / sizes.prod(axis=0)
+    return np.sqrt(within.prod(axis=0)) - between
+
+
+def _within_phrases(spoken: Array) -> Array:
+    """Where each frame is judged: away from pauses, so that a change near one falls in it."""
+    lengths = np.diff(runs(spoken)).ravel()
+    ends, margins = lengths.cumsum(), np.minimum(REACH, lengths / 2)
+    first, last = (edge.repeat(lengths) for edge in (ends - lengths + margins, ends - margins))
+    return np.arange(ends[-1]).clip(first, last)
+
+
+def _in_order(clusters: Clusters) -> Clusters:
+    found, firsts, talker = np.unique(clusters.talker, return_index=True, return_inverse=True)
+    order = np.argsort(firsts)
+    return Clusters(np.argsort(order)[talker], clusters.voices[found[order]])

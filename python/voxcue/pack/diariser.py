@@ -1,0 +1,87 @@
+"""Finds the talkers in a recording, and makes a recording of each."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property
+
+import numpy as np
+
+from voxcue.arrays import Array
+from voxcue.audio.frames import FRAMES_PER_SECOND, Speech, cut, runs
+from voxcue.audio.loading import load_audio
+from voxcue.audio.recording import Recording
+from voxcue.engine.pipeline import InMemory, Pipeline
+from voxcue.extractor import Stream
+from voxcue.models.diarisation import Clusters, diarise
+from voxcue.representations.embeddings import Embedding
+from voxcue.representations.speaker_model import DEFAULT, fetch_model, model_path
+from voxcue.representations.speaker_network import SpeakerNetwork
+from voxcue.verification.talkers import Talker, Turn, key_of
+
+KEPT, SPOKEN = "audio.kept", "audio.spoken"
+LONGEST_PAUSE = 50
+"""Frames, within a turn."""
+
+
+@dataclass(frozen=True)
+class Diariser:
+    pipeline: Pipeline
+    stream: str
+    """The one with the pack's speaker network. Without, the default model is used."""
+
+    @classmethod
+    def of(cls, pipeline: Pipeline) -> "Diariser | None":
+        """None if no speaker model can be had, which one line says."""
+        settings = pipeline.settings
+        for stream in (s for s, own in settings.stream.items() if own["extractor"] == "embedding"):
+            if isinstance(extractor := settings.extractor(stream), Embedding) and extractor.model:
+                return cls(pipeline, stream) if extractor.fetch() else None
+        return cls(pipeline, "") if fetch_model(DEFAULT) else None
+
+    def split(
+        self, recordings: Sequence[Recording], made: InMemory
+    ) -> tuple[dict[str, list[Talker]], dict[str, Recording]]:
+        """Each recording's talkers, and by key the audio of those who are not alone in theirs."""
+        talkers: dict[str, list[Talker]] = {recording.id: [] for recording in recordings}
+        audio = {}
+        for recording in (r for r in recordings if r.id in made[KEPT]):
+            kept = made[KEPT][recording.id] > 0
+            spoken = kept.copy()
+            spoken[kept] = made[SPOKEN][recording.id] > 0
+            talker, voices = self._clusters(recording, spoken)
+            if len(voices) < 2:
+                talkers[recording.id] = [Talker(recording.id, _turns(spoken, spoken), *voices)]
+                continue
+            # A pause is shared between the talkers at its ends.
+            nearest = np.interp(range(len(kept)), np.flatnonzero(spoken), range(len(talker)))
+            talker = talker[nearest.round().astype(int)]
+            for number, voice in enumerate(voices):
+                key, own = key_of(recording.id, number + 1), talker == number
+                talkers[recording.id].append(Talker(key, _turns(spoken & own, spoken), voice))
+                audio[key] = replace(recording, labels={}, speech=Speech(kept & own, spoken & own))
+        return talkers, audio
+
+    def _clusters(self, recording: Recording, spoken: Array) -> Clusters:
+        """A short recording costs neither decoding nor the network."""
+        speech = cache(lambda rate: cut(load_audio(recording, rate), rate, spoken))
+
+        def embed(frames: slice) -> Array:
+            rate = self._network.filter_bank.rate
+            hop = rate // FRAMES_PER_SECOND
+            return self._network.embed(speech(rate)[frames.start * hop : frames.stop * hop])
+
+        return diarise(spoken, embed)
+
+    @cached_property
+    def _network(self) -> SpeakerNetwork:
+        if self.stream:
+            return self.pipeline.model_of(self.stream)
+        return Embedding(Stream("")).network(model_path(DEFAULT))
+
+
+def _turns(own: Array, spoken: Array) -> list[Turn]:
+    own = own.copy()
+    for first, last in runs(~spoken):
+        if first and last < len(own) and last - first <= LONGEST_PAUSE:
+            own[first:last] = own[first - 1] & own[last]
+    return [Turn(*edges) for edges in (runs(own) / FRAMES_PER_SECOND).tolist()]

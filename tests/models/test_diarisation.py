@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+
+from voxcue.models.diarisation import PIECE, diarise
+
+
+class Network:
+    """A piece's vector is its talkers' voices, on a shared channel, in noise."""
+
+    def __init__(self, talker, noise=1.0, channel=0.5):
+        self.random = np.random.default_rng(0)
+        self.voices = self.random.normal(size=(4, 192)) + channel * self.random.normal(size=192)
+        self.talker, self.noise, self.calls = talker, noise, 0
+
+    def __call__(self, span):
+        self.calls += 1
+        voice = self.voices[self.talker[span]].mean(axis=0)
+        return voice + self.noise * self.random.normal(size=192)
+
+
+def turns(order, seconds):
+    return np.repeat(order, np.multiply(seconds, 100))
+
+
+@pytest.mark.parametrize(
+    "talker",
+    [
+        turns([0, 1, 0, 1, 0], 4),
+        turns([0, 1], 10),
+        turns([0, 1, 0], [8, 4, 8]),
+        turns([0, 1] * 50, 3),
+        turns([0, 1, 2, 1, 0, 2], 6),
+    ],
+)
+def test_turns_are_found_in_the_order_of_speaking(talker):
+    clusters = diarise(talker >= 0, Network(talker))
+    assert len(clusters.voices) == talker.max() + 1
+    assert np.mean(clusters.talker != talker) < 0.06
+
+
+@pytest.mark.parametrize("seconds", [6, 10, 60, 3600])
+@pytest.mark.parametrize("noise", [0.3, 1, 3])
+def test_one_talker_stays_whole(seconds, noise):
+    talker = turns([0], seconds)
+    clusters = diarise(talker >= 0, Network(talker, noise))
+    assert len(clusters.voices) == 1 and not clusters.talker.any()
+
+
+@pytest.mark.parametrize("seconds", [[9, 1, 9], [100, 5, 100]])
+def test_a_brief_other_sound_is_no_talker(seconds):
+    talker = turns([0, 1, 0], seconds)
+    assert not diarise(talker >= 0, Network(talker)).talker.any()
+
+
+@pytest.mark.parametrize(("seconds", "share"), [(5, 0), (60, 0.3), (600, 0.1)])
+def test_little_of_one_talker_is_heard(seconds, share):
+    network = Network(turns([0], seconds))
+    diarise(network.talker >= 0, network)
+    assert network.calls * PIECE <= share * seconds * 100
+
+
+def test_a_change_near_a_pause_falls_in_it():
+    talker = np.repeat([0, -1, 1, -1, 0], [430, 30, 520, 80, 610])
+    spoken = talker >= 0
+    assert np.array_equal(diarise(spoken, Network(talker[spoken])).talker, talker[spoken])
