@@ -21,7 +21,12 @@ from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
 from voxcue.evaluation.intervals import detection_intervals
 from voxcue.verification.plan import Plan
+from voxcue.verification.sides import Describer
 from voxcue.verification.talkers import Talker
+
+PLAIN = {"shares": "even", "channels": "each their own"}
+TIMED = 25
+"""Recordings of each set, at most."""
 
 Talkers = dict[str, list[Talker]]
 
@@ -67,10 +72,9 @@ def report_calls(packs: Sequence[Pack], system: str, rows: Sequence[Recording], 
     is_target = (in_call == speakers[:, None]).any(axis=1)
     tested = np.where(is_target, speakers, in_call[:, 0])
     print(f"{len(calls)} calls, {is_target.sum()} targets in {len(plan)} trials")
-    print(f"split: {sum(len(talkers[cut.id]) > 1 for cut in cuts)} of {len(cuts)} enrolments")
     print("calls", "eer whole", "eer", "cllr whole", "cllr", "split %", "confused %", sep="\t")
-    for what, name in [("", "all"), *((each, kind) for each in KINDS for kind in KINDS[each])]:
-        is_chosen = np.array([call.kind.get(what, name) == name for call in calls])
+    for kind in [PLAIN, {}, *({what: name} for what in KINDS for name in KINDS[what])]:
+        is_chosen = np.array([kind.items() <= call.kind.items() for call in calls])
         own = is_chosen[plan.test]
         figures = [
             detection_intervals(each[own], is_target[own], speakers[own], tested[own])
@@ -79,11 +83,12 @@ def report_calls(packs: Sequence[Pack], system: str, rows: Sequence[Recording], 
         shown = ["{:.2f} ({:.2f}-{:.2f})".format(*f[m]) for m in ("eer", "cllr") for f in figures]
         found = [(calls[n], talkers[calls[n].recording.id]) for n in np.flatnonzero(is_chosen)]
         shares = np.mean([(len(each) > 1, confusion(call, each)) for call, each in found], axis=0)
-        print(f"{what} {name}".strip(), *shown, *(100 * shares).round(1), sep="\t", flush=True)
+        print(kind or "all", *shown, *(100 * shares).round(1), sep="\t", flush=True)
 
 
 def lone_talkers(corpora: Path, rows: Sequence[Recording]) -> Iterator[tuple[str, list[Recording]]]:
     """Of each other set, those that the thresholds were not chosen on. Clips are joined."""
+    yield "cuts", [r for r in rows if r.end is not None]
     yield "sides", [r for r in rows if r.end is None]
     for name, column, step in (
         ("field/children", "speaker", 2),
@@ -101,13 +106,15 @@ def lone_talkers(corpora: Path, rows: Sequence[Recording]) -> Iterator[tuple[str
 
 
 def report_lone(packs: Sequence[Pack], system: str, name: str, lone: Sequence[Recording]) -> None:
-    plan, seconds = Plan.crossed([(lone[0].id,)], [r.id for r in lone]), []
+    front_end = replace(packs[1].matcher(system).front_end, streams=[], describer=Describer())
+    found = [own for each in front_end.batches(lone, 1) for own in each.talkers.values()]
+    timed, seconds = lone[:: len(lone) // TIMED + 1], []
     for pack in packs:
         start = time.process_time()
-        _, talkers = scored(pack, system, [replace(r, labels={}) for r in lone], plan)
+        scored(pack, system, timed, Plan.crossed([(timed[0].id,)], [r.id for r in timed]))
         seconds.append(time.process_time() - start)
-    split = sum(len(own) > 1 for own in talkers.values())
-    print(f"{name}: {split} of {len(lone)} split; CPU {seconds[0]:.1f} s, then {seconds[1]:.1f}")
+    split = sum(len(own) > 1 for own in found)
+    print(f"{name}: {split} of {len(lone)} split; CPU time {seconds[1] / seconds[0]:.2f} times")
 
 
 def main() -> None:
@@ -116,7 +123,7 @@ def main() -> None:
     parser.add_argument("pack", type=Path)
     parser.add_argument("--split", default="eval")
     parser.add_argument("--system", default="fused")
-    parser.add_argument("--each", type=int, default=12, help="calls of each of 16 kinds")
+    parser.add_argument("--each", type=int, default=10, help="calls of each of 16 kinds")
     args = parser.parse_args()
     packs = [Pack.load(args.pack, diarise=diarise) for diarise in (False, True)]
     rows = read_data(args.corpora / "verification/recordings.tsv")

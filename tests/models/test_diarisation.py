@@ -38,6 +38,11 @@ def test_turns_are_found_in_the_order_of_speaking(talker):
     assert np.mean(clusters.talker != talker) < 0.06
 
 
+def test_like_voices_on_one_line_are_told_apart():
+    talker = turns([0, 1, 0, 1], [4, 5, 5, 4])
+    assert len(diarise(talker >= 0, Network(talker, noise=0.6, channel=2.3)).voices) == 2
+
+
 @pytest.mark.parametrize("seconds", [6, 10, 60, 3600])
 @pytest.mark.parametrize("noise", [0.3, 1, 3])
 def test_one_talker_stays_whole(seconds, noise):

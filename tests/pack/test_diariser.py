@@ -27,10 +27,11 @@ VOICES = {"low": "pitch 80 95", "high": "pitch 200 230\nformant 1 115 100 100"}
 
 
 def pitch_vector(_, samples):
-    """Stands in for a trained network: how often the voice has each period."""
+    """Stands in for a trained network: how much of the voice is high, and how much low."""
     frames = samples[: len(samples) // 640 * 640].reshape(-1, 640)
-    echoes = np.fft.irfft(np.abs(np.fft.rfft(frames, 1280)) ** 2)[:, 50:250]
-    return np.bincount(echoes.argmax(axis=1) // 25, np.square(frames).sum(axis=1), 8)
+    echoes = np.fft.irfft(np.abs(np.fft.rfft(frames, 1280)) ** 2)
+    is_high = echoes[:, 60:100].max(axis=1) > echoes[:, 150:220].max(axis=1)
+    return np.bincount(is_high, echoes[:, 0], 2)
 
 
 @pytest.fixture(scope="module")

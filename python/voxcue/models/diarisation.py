@@ -20,9 +20,12 @@ FEWEST_PIECES, LEAST_SHARE = 2, 0.1
 """Of a talker. Less may be a laugh, or a shout in the background."""
 PROBES = 1.8
 """Times the root of the number of pieces. Most recordings need no more of them heard."""
-LEAST_CONTRAST = 0.15
+LEAST_CONTRAST = {12: 0.11, 30: 0.15}
+"""By the number of pieces, since one voice shows more styles in a longer recording."""
 STYLE, CHANCE = 0.09, 0.2
-"""The contrast that one voice reaches: by its styles, and by the luck of small groups."""
+"""The contrast that one voice reaches: in any case, and by the luck of small groups."""
+SPREAD, SPREAD_PER_PIECE = 2.1, 0.07
+"""The variance that one voice reaches in its main direction, in units of that in the others."""
 BLEND = 0.1
 """A third talker needs this much more, since pieces that span a change make a group too."""
 REACH = 40
@@ -54,8 +57,8 @@ def diarise(spoken: Array, embed: Callable[[slice], Array]) -> Clusters:
     scattered = np.argsort(np.arange(count) * GOLDEN % 1)
     probes = heard(starts[::2][scattered[: math.ceil(PROBES * math.sqrt(count))]])
     groups = [probes]
-    if _contrasts(_in_line(probes)).max() > LEAST_CONTRAST:
-        groups = _by_voice(heard(starts[::2]), max(FEWEST_PIECES, LEAST_SHARE * count))
+    if _contrasts(_in_line(probes)).max() > _least_contrast(count):
+        groups = _by_voice(heard(starts[::2]), max(FEWEST_PIECES, math.ceil(LEAST_SHARE * count)))
     voices = unit_rows(np.array([group.sum(axis=0) for group in groups]))
     if len(voices) == 1:
         return Clusters(alone, voices)
@@ -64,18 +67,30 @@ def diarise(spoken: Array, embed: Callable[[slice], Array]) -> Clusters:
     return _in_order(Clusters(talker, voices))
 
 
-def _by_voice(vectors: Array, fewest: float, margin: float = 0) -> list[Array]:
+def _by_voice(vectors: Array, fewest: int, is_part: bool = False) -> list[Array]:
     """Split in two where the contrast is more than one voice's, and then each part again."""
     if len(vectors) < 2 * fewest:
         return [vectors]
-    vectors, first = _in_line(vectors), np.arange(1, len(vectors))
-    second = len(vectors) - first
-    needed = np.maximum(STYLE + CHANCE * (1 / first + 1 / second), LEAST_CONTRAST)
-    excess = np.where(np.minimum(first, second) < fewest, -1, _contrasts(vectors) - needed)
-    if excess.max() <= margin:
+    vectors, sizes = _in_line(vectors), np.arange(fewest, len(vectors) - fewest + 1)
+    contrasts = _contrasts(vectors)[sizes - 1] - BLEND * is_part
+    excess = contrasts - STYLE - CHANCE * (1 / sizes + 1 / sizes[::-1])
+    best = excess.argmax()
+    is_clear = excess[best] > 0 or (not is_part and _is_strung_out(vectors))
+    if not is_clear or contrasts[best] <= _least_contrast(len(vectors)):
         return [vectors]
-    parts = np.split(vectors, [first[excess.argmax()]])
-    return [group for part in parts for group in _by_voice(part, fewest, BLEND)]
+    parts = np.split(vectors, [sizes[best]])
+    return [group for part in parts for group in _by_voice(part, fewest, is_part=True)]
+
+
+def _least_contrast(pieces: int) -> float:
+    return float(np.interp(pieces, list(LEAST_CONTRAST), list(LEAST_CONTRAST.values())))
+
+
+def _is_strung_out(vectors: Array) -> bool:
+    """Short turns blur the groups, but leave the pieces strung out along one direction."""
+    variances = np.linalg.svd(vectors - vectors.mean(axis=0), compute_uv=False) ** 2
+    rest = variances[1:].sum() / (len(vectors) - 2)
+    return bool(variances[0] > (SPREAD + SPREAD_PER_PIECE * len(vectors)) * rest)
 
 
 def _in_line(vectors: Array) -> Array:
