@@ -65,8 +65,8 @@ def test_it_says_who_spoke_when_and_allows_for_the_choice(pack, caplog):
     assert len(result.enrolment_talkers) == 1 and not caplog.messages
     low, high = result.test_talkers
     turns = np.column_stack([changes[:-1], changes[1:]])
-    assert np.array(low.turns) == pytest.approx(turns[::2], abs=0.5)
-    assert np.array(high.turns) == pytest.approx(turns[1::2], abs=0.5)
+    assert np.array(low.turns) == pytest.approx(turns[::2], abs=0.35)
+    assert np.array(high.turns) == pytest.approx(turns[1::2], abs=0.35)
     ratios = [talker.log_likelihood_ratio for talker in (low, high)]
     alone = [pack.compare("high.wav", f"{n}-turns.wav").log_likelihood_ratio for n in VOICES]
     assert ratios == pytest.approx(alone, abs=0.3)

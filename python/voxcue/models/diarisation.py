@@ -12,7 +12,6 @@ from typing import NamedTuple
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.audio.frames import runs
 from voxcue.models.nap import unit_rows
 
 PIECE = 150
@@ -28,8 +27,6 @@ SPREAD, SPREAD_PER_PIECE = 2.1, 0.07
 """The variance that one voice reaches in its main direction, in units of that in the others."""
 BLEND = 0.1
 """A third talker needs this much more, since pieces that span a change make a group too."""
-REACH = 40
-"""How far a change of talker may move to a pause."""
 GOLDEN = (math.sqrt(5) - 1) / 2
 
 
@@ -39,15 +36,18 @@ class Clusters(NamedTuple):
     voices: Array
     """A unit vector for each talker, or none if the speech is too short to be looked into."""
 
+    def in_order(self) -> "Clusters":
+        found, firsts, talker = np.unique(self.talker, return_index=True, return_inverse=True)
+        order = np.argsort(firsts)
+        return Clusters(np.argsort(order)[talker], self.voices[found[order]])
 
-def diarise(spoken: Array, embed: Callable[[slice], Array]) -> Clusters:
-    """`spoken` is true of the frames of speech. `embed` gives the vector of a span of those."""
-    frames = int(spoken.sum())
+
+def diarise(frames: int, embed: Callable[[slice], Array]) -> Clusters:
+    """`embed` gives the vector of a span of the frames. Talkers change only between pieces."""
     count, alone = frames // PIECE, np.zeros(frames, int)
     if count < 2 * FEWEST_PIECES:
         return Clusters(alone, np.zeros((0, 0)))
-    # The even pieces do not overlap, and decide. The odd ones help to place the changes.
-    starts = np.linspace(0, frames - PIECE, 2 * count - 1).astype(int)
+    starts = np.linspace(0, frames - PIECE, count).astype(int)
     vector = cache(lambda start: embed(slice(start, start + PIECE)))
 
     def heard(starts: Iterable[int]) -> Array:
@@ -55,16 +55,15 @@ def diarise(spoken: Array, embed: Callable[[slice], Array]) -> Clusters:
 
     # Even steps could keep time with the turns, and miss a talker.
     scattered = np.argsort(np.arange(count) * GOLDEN % 1)
-    probes = heard(starts[::2][scattered[: math.ceil(PROBES * math.sqrt(count))]])
+    probes = heard(starts[scattered[: math.ceil(PROBES * math.sqrt(count))]])
     groups = [probes]
     if _contrasts(_in_line(probes)).max() > _least_contrast(count):
-        groups = _by_voice(heard(starts[::2]), max(FEWEST_PIECES, math.ceil(LEAST_SHARE * count)))
+        groups = _by_voice(heard(starts), max(FEWEST_PIECES, math.ceil(LEAST_SHARE * count)))
     voices = unit_rows(np.array([group.sum(axis=0) for group in groups]))
     if len(voices) == 1:
         return Clusters(alone, voices)
-    likeness, places = voices @ heard(starts).T, _within_phrases(spoken)
-    talker = np.argmax([np.interp(places, starts + PIECE / 2, own) for own in likeness], axis=0)
-    return _in_order(Clusters(talker, voices))
+    talker = np.argmax(heard(starts) @ voices.T, axis=1)
+    return Clusters(talker[np.arange(frames) * count // frames], voices).in_order()
 
 
 def _by_voice(vectors: Array, fewest: int, is_part: bool = False) -> list[Array]:
@@ -107,17 +106,3 @@ def _contrasts(vectors: Array) -> Array:
     within = np.where(sizes > 1, within, within[::-1]).clip(0)  # a lone piece has no pair
     between = sums.prod(axis=0).sum(axis=1) / sizes.prod(axis=0)
     return np.sqrt(within.prod(axis=0)) - between
-
-
-def _within_phrases(spoken: Array) -> Array:
-    """Where each frame is judged: away from pauses, so that a change near one falls in it."""
-    lengths = np.diff(runs(spoken)).ravel()
-    ends, margins = lengths.cumsum(), np.minimum(REACH, lengths / 2)
-    first, last = (edge.repeat(lengths) for edge in (ends - lengths + margins, ends - margins))
-    return np.arange(ends[-1]).clip(first, last)
-
-
-def _in_order(clusters: Clusters) -> Clusters:
-    found, firsts, talker = np.unique(clusters.talker, return_index=True, return_inverse=True)
-    order = np.argsort(firsts)
-    return Clusters(np.argsort(order)[talker], clusters.voices[found[order]])

@@ -62,13 +62,16 @@ class KaldiBank(FilterBank):
     """Of the samples. It tells only in bands so empty that they reach the floor."""
 
     def __call__(self, samples: Array) -> Array:
+        logs = self.logs(samples)
+        return logs - logs.mean(axis=0)
+
+    def logs(self, samples: Array) -> Array:
         frames = self._frames(samples * np.float32(self.scale))
         frames = frames - frames.mean(axis=1, keepdims=True)
         frames[:, 1:] -= PREEMPHASIS * frames[:, :-1]
         frames[:, 0] *= 1 - PREEMPHASIS
         window = np.hamming(self._length) if self.hamming else np.hanning(self._length) ** 0.85
-        logs = np.log(np.maximum(self._energies(frames, window), np.finfo(np.float32).eps))
-        return logs - logs.mean(axis=0)
+        return np.log(np.maximum(self._energies(frames, window), np.finfo(np.float32).eps))
 
     def _filters(self, hertz: Array) -> Array:
         low, high = np.log1p(np.array([20, self.rate / 2]) / 700)

@@ -13,12 +13,12 @@ from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import InMemory, Pipeline
 from voxcue.extractor import Stream
 from voxcue.models.diarisation import Clusters, diarise
+from voxcue.models.resegmentation import resegment
 from voxcue.representations.embeddings import Embedding
 from voxcue.representations.speaker_model import DEFAULT, fetch_model, model_path
 from voxcue.representations.speaker_network import SpeakerNetwork
 from voxcue.verification.talkers import Talker, Turn, key_of
 
-KEPT, SPOKEN = "audio.kept", "audio.spoken"
 LONGEST_PAUSE = 50
 """Frames, within a turn."""
 
@@ -26,28 +26,36 @@ LONGEST_PAUSE = 50
 @dataclass(frozen=True)
 class Diariser:
     pipeline: Pipeline
-    stream: str
-    """The one with the pack's speaker network. Without, the default model is used."""
+    audio: str
+    """The stream that knows where the speech is."""
+    embedding: str
+    """The stream with the pack's speaker network. Without one, the default model is used."""
 
     @classmethod
     def of(cls, pipeline: Pipeline) -> "Diariser | None":
         """None if no speaker model can be had, which one line says."""
         settings = pipeline.settings
-        for stream in (s for s, own in settings.stream.items() if own["extractor"] == "embedding"):
+
+        def made_by(extractor: str) -> list[str]:
+            return [name for name, own in settings.stream.items() if own["extractor"] == extractor]
+
+        if not (audio := made_by("audio")):
+            return None
+        for stream in made_by("embedding"):
             if isinstance(extractor := settings.extractor(stream), Embedding) and extractor.model:
-                return cls(pipeline, stream) if extractor.fetch() else None
-        return cls(pipeline, "") if fetch_model(DEFAULT) else None
+                return cls(pipeline, audio[0], stream) if extractor.fetch() else None
+        return cls(pipeline, audio[0], "") if fetch_model(DEFAULT) else None
 
     def split(
         self, recordings: Sequence[Recording], made: InMemory
     ) -> tuple[dict[str, list[Talker]], dict[str, Recording]]:
         """Each recording's talkers, and by key the audio of those who are not alone in theirs."""
         talkers: dict[str, list[Talker]] = {recording.id: [] for recording in recordings}
-        audio = {}
-        for recording in (r for r in recordings if r.id in made[KEPT]):
-            kept = made[KEPT][recording.id] > 0
+        audio, all_kept = {}, made[f"{self.audio}.kept"]
+        for recording in (r for r in recordings if r.id in all_kept):
+            kept = all_kept[recording.id] > 0
             spoken = kept.copy()
-            spoken[kept] = made[SPOKEN][recording.id] > 0
+            spoken[kept] = made[f"{self.audio}.spoken"][recording.id] > 0
             talker, voices = self._clusters(recording, spoken)
             if len(voices) < 2:
                 talkers[recording.id] = [Talker(recording.id, _turns(spoken, spoken), *voices)]
@@ -70,12 +78,16 @@ class Diariser:
             hop = rate // FRAMES_PER_SECOND
             return self._network.embed(speech(rate)[frames.start * hop : frames.stop * hop])
 
-        return diarise(spoken, embed)
+        talker, voices = clusters = diarise(int(spoken.sum()), embed)
+        if len(voices) < 2:
+            return clusters
+        rate = self._network.filter_bank.rate
+        return Clusters(resegment(talker, speech(rate), rate), voices).in_order()
 
     @cached_property
     def _network(self) -> SpeakerNetwork:
-        if self.stream:
-            return self.pipeline.model_of(self.stream)
+        if self.embedding:
+            return self.pipeline.model_of(self.embedding)
         return Embedding(Stream("")).network(model_path(DEFAULT))
 
 

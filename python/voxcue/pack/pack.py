@@ -218,7 +218,7 @@ class Pack:
     @cached_property
     def _diariser(self) -> Diariser | None:
         if diariser := Diariser.of(self._pipeline) if self._diarises else None:
-            self._contents.checksums.verify_under(layout.STREAMS, [diariser.stream])
+            self._contents.checksums.verify_under(layout.STREAMS, [diariser.embedding])
         return diariser
 
     def _detector(self, label: str) -> Detector:
