@@ -42,7 +42,8 @@ def fusion():
     tilted = replace(dev, scores={system: own - 2 for system, own in dev.scores.items()})
     calibrations = dict.fromkeys(CONDITIONS, (1, -2))  # so that the combination has an offset
     combinations = {"fused": Combiner.train(replace(OPTIONS, side_information=()), tilted)}
-    return Fusion(calibrations, [], [], combinations, {}, Caution.of(CONDITIONS, dev.categories))
+    caution = Caution.of(CONDITIONS, dict.fromkeys(CONDITIONS, 0.9), dev.categories)
+    return Fusion(calibrations, [], [], combinations, {}, caution)
 
 
 def fused(fusion, test):

@@ -1,7 +1,7 @@
 """Less evidence from pairs that are more unfamiliar than most that dev has calibrated.
 
 Strangers who share a line, an accent or a text sound alike, by an amount that a pack cannot know.
-The constants were chosen on sets that were left out: see benchmarks/travel.py.
+The constants were chosen with the benchmark's pack, on kinds of speech that it had not heard.
 """
 
 from collections.abc import Mapping
@@ -12,12 +12,12 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.combination.categories import Categories, unfamiliarity
 
-COVERED = 0.9
-"""Caution begins above this share of dev's trials."""
 HALVED = 0.2
 """The excess of unfamiliarity at which evidence counts for half."""
 SHIFT = 7.0
 """The rise of strangers' log-likelihood ratios to expect from each unit of it."""
+UNFAMILIAR = -0.1
+"""Few pairs that are like the training data lie above this."""
 
 
 @dataclass(frozen=True)
@@ -28,12 +28,18 @@ class Caution:
     """By stream, the unfamiliarity at which caution begins."""
 
     @classmethod
-    def of(cls, conditions: Mapping[str, str], dev: Categories) -> "Caution":
-        limits = {
-            stream: float(np.nanquantile(dev.measures[unfamiliarity(stream)], COVERED))
-            for stream in conditions.values()
-            if np.isfinite(dev.measures.get(unfamiliarity(stream), ())).any()
-        }
+    def of(
+        cls, conditions: Mapping[str, str], covered: Mapping[str, float], dev: Categories
+    ) -> "Caution":
+        """`covered` is, by system, the share of dev's trials to leave as they are.
+
+        Of systems that share a stream, the most cautious decides.
+        """
+        limits = {}
+        for stream in dict.fromkeys(conditions.values()):
+            share = min(covered[system] for system, own in conditions.items() if own == stream)
+            if np.isfinite(measure := dev.measures.get(unfamiliarity(stream), ())).any():
+                limits[stream] = float(np.nanquantile(measure, share))
         return cls({s: stream for s, stream in conditions.items() if stream in limits}, limits)
 
     def trust(self, system: str, categories: Categories) -> Array:
@@ -48,9 +54,8 @@ class Caution:
         """Whether both sides are unlike the training data, or lose a fifth of their evidence."""
         found = np.zeros(len(categories.cell), bool)
         for stream, limit in self.limits.items():
-            found |= categories.measures.get(unfamiliarity(stream), np.nan) > min(
-                limit + HALVED / 2, 0
-            )
+            own = categories.measures.get(unfamiliarity(stream), np.nan)
+            found |= own > min(limit + HALVED / 2, UNFAMILIAR)
         return found
 
     def _excess(self, system: str, categories: Categories) -> Array:

@@ -11,7 +11,7 @@ from voxcue.engine.parts import TRAINING_KEYS, instantiate
 from voxcue.engine.tables import ConfTable, built, field_types
 from voxcue.errors import VoxcueError, choices
 from voxcue.extractor import External, Extractor, ModelOf, OptionalStream, Stream
-from voxcue.ranges import Count, NonNegative
+from voxcue.ranges import Count, NonNegative, Share
 
 Norm = Literal["none", "z", "t", "zt", "tz", "s", "as"]
 Trait = Literal["gender", "channel", "nativeness", "english"]
@@ -37,6 +37,7 @@ class VerificationSettings:
     impostors: Count
     cohort: Count
     conditions: str
+    covered: Share
 
 
 @dataclass(frozen=True)

@@ -21,6 +21,7 @@ def train_conditions(
     """A Gaussian with `rank` directions of its own, and those in which one speaker varies most."""
     held_out = np.unique(speakers, return_inverse=True)[1] % HELD_OUT == 1
     model = _gaussian(vectors[~held_out], rank)
+    model["longest"] = np.quantile(seconds, [FAMILIAR])
     standard = (vectors - model["mean"]) * model["gains"]
     within = within_speaker(standard, speakers)
     nuisance = leading_directions(within, min(nuisances, len(within) // 2))[0]
@@ -62,4 +63,5 @@ def _measured(model: Arrays, vectors: Array, seconds: Array) -> tuple[Array, Arr
     squares = (standard @ model["directions"].T) ** 2
     squares = np.column_stack([squares, (standard**2).sum(axis=1) - squares.sum(axis=1)])
     distances = np.log(np.maximum(squares @ model["precisions"], 1e-10))
-    return distances, np.column_stack([np.log(seconds), standard @ model["nuisance"].T])
+    length = np.log(np.minimum(seconds, model["longest"]))  # the fall does not go on for ever
+    return distances, np.column_stack([length, standard @ model["nuisance"].T])

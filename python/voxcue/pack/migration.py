@@ -44,9 +44,9 @@ def _short_names(documents: Documents) -> None:
 
 
 def _whole_systems(documents: Documents) -> None:
-    """Each system now holds the defaults of [verification] itself. None had these two."""
+    """Each system now holds the defaults of [verification] itself. None had these three."""
     settings = documents["pack.json"]["settings"]
-    defaults = {"symmetric": False, "conditions": "", **settings.pop("verification")}
+    defaults = {"symmetric": False, "conditions": "", "covered": 1, **settings.pop("verification")}
     settings["system"] = {name: defaults | own for name, own in settings["system"].items()}
 
 

@@ -40,13 +40,14 @@ def train_combinations(
     # A score file from elsewhere is a family of its own: a pack scores without it.
     about = {name: roles.get(name, Role(family=name)) for name in dev.scores}
     conditions = {name: own for name, role in about.items() if (own := role.conditions)}
+    covered = {name: settings.system[name].covered for name in conditions}
     combiners: dict[str, Combiner] = {}
     fusion = Fusion(
         {name: calibrate(name, dev) for name in dev.scores},
         [name for name, role in about.items() if role.asr],
         [name for name, role in about.items() if role.part],
         combiners,
-        caution=Caution.of(conditions, dev.categories),
+        caution=Caution.of(conditions, covered, dev.categories),
     )
     ratios = fusion.calibrated(dev.scores, dev.categories)
 
