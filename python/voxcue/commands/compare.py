@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_pack_arguments(parser, with_data=False)
     add_talker_option(parser)
     parser.add_argument("files", nargs=2, type=Path, metavar="AUDIO")
-    parser.add_argument("--system", "--systems", default=DEFAULT, help="cepstral is the quick one")
+    parser.add_argument("--system", "--systems", default=DEFAULT, help="one system, or a named set")
     parser.add_argument(
         "--tracks", nargs=2, metavar="TRACK", default=["", ""], help="A, B or numbers from 1"
     )

@@ -13,7 +13,9 @@ log = logging.getLogger(__name__)
 
 
 def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
-    parser.add_argument("--model", type=Path, required=True, metavar="PACK", help="a run's model/")
+    parser.add_argument(
+        "--model", type=Path, metavar="PACK", help="a run's model/ (default: the built-in pack)"
+    )
     parser.add_argument("--embeddings", type=Path, metavar="ARK", help="speaker vectors, by id")
     parser.add_argument(
         "--parts", type=Path, metavar="DIR", help="the folder of your own extractors and back ends"

@@ -36,6 +36,7 @@ from voxcue.pack.migration import (
     part_tables,
 )
 
+BUILT_IN = Path(__file__).with_name("builtin")
 MANIFEST = "pack.json"
 STREAMS, SYSTEMS, DETECTORS = "streams", "systems", "detectors"
 

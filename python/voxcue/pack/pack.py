@@ -61,17 +61,19 @@ class Pack:
     @classmethod
     def load(
         cls,
-        folder: str | os.PathLike[str],
+        folder: str | os.PathLike[str] | None = None,
         embeddings: str | os.PathLike[str] | None = None,
         parts: str | os.PathLike[str] | None = None,
         diarise: bool = True,
     ) -> "Pack":
-        """`embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem).
+        """Without a folder, the built-in pack.
 
+        `embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem).
         `parts` is the folder of your own extractors and back ends, if it was trained with any.
         Without `diarise`, every recording is taken to hold one talker.
         """
-        contents = layout.read_pack(Path(folder), None if parts is None else Path(parts))
+        folder = layout.BUILT_IN if folder is None else Path(folder)
+        contents = layout.read_pack(folder, None if parts is None else Path(parts))
         streams = contents.settings.stream
         readers = {
             name: {**table, "archive": str(Path(embeddings).absolute()) if embeddings else ""}

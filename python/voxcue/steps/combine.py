@@ -48,7 +48,8 @@ def run(args: Namespace) -> None:
     for path in splits[0].paths.values():
         read_key(path)  # refuses a dev list that nothing can be learnt from
     raw = {
-        split.name: _scored(split, systems, args.scores, splits[0], settings) for split in splits
+        split.name: scored_trials(split, systems, args.scores, splits[0], settings)
+        for split in splits
     }
     made_from = {split.name: [split.inputs, _contents(raw[split.name])] for split in splits}
 
@@ -89,7 +90,7 @@ def run(args: Namespace) -> None:
     workspace.once(args.exp / "analysis", [trained, made_from], analysis.write)
 
 
-def _scored(
+def scored_trials(
     split: TrialSet, systems: list[str], folder: Path, dev: TrialSet, settings: RecipeSettings
 ) -> ScoredTrials:
     """With anyone's score files in scores/LIST beside the data, if they cover a dev list."""
