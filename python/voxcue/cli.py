@@ -23,6 +23,7 @@ COMMANDS = {
     "enrol": "add speakers to a store, list them or remove them",
     "identify": "tell which enrolled speaker is talking, or that it is none of them",
     "embed": "write a system's vectors as a Kaldi archive",
+    "adapt": "make a new pack for your own kind of recordings",
     "classify": "tell a label (nativeness, language, ...) with a model pack",
     "fuse": "combine and calibrate anyone's score files",
     "eval": "measure and compare score files against a key",

@@ -11,6 +11,8 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.combination.newton import minimise
 
+SMALLEST_SCALE = 1e-3
+
 
 @dataclass(frozen=True)
 class Penalties:
@@ -54,11 +56,31 @@ def train_logistic(
 
 def train_scale(ratios: Array, is_target: Array, penalty: float) -> float:
     """The factor, at most 1, that costs least with a penalty on the mean square of the ratios."""
-    none = Sides(np.ones((1, 1)), np.zeros(len(ratios), int), np.zeros((len(ratios), 0)))
-    loss = _CrossEntropy(ratios[:, None], is_target, none, 0.5)
+    loss = _plain_loss(ratios, is_target)
     mean_square = loss.importance @ ratios**2
     scale, _ = minimise(loss, np.array([penalty * mean_square + 1e-8, 1e8]), np.array([[0]]))
     return min(float(scale), 1.0)
+
+
+def train_correction(ratios: Array, is_target: Array, penalty: float) -> tuple[float, float]:
+    """The factor, at most 1, and the offset that cost least. `penalty` is as for `train_scale`."""
+    from scipy.optimize import minimize
+
+    loss = _plain_loss(ratios, is_target)
+
+    def cost(parameters: Array) -> tuple[float, Array]:
+        value, posteriors = loss(parameters)
+        return value, loss.derivatives(posteriors)[0]
+
+    bounds = [(SMALLEST_SCALE, 1), (None, None)]
+    factor, offset = minimize(cost, [1, 0], jac=True, bounds=bounds, tol=1e-10).x.tolist()
+    modesty = train_scale(factor * ratios + offset, is_target, penalty)
+    return modesty * factor, modesty * offset
+
+
+def _plain_loss(ratios: Array, is_target: Array) -> "_CrossEntropy":
+    none = Sides(np.ones((1, 1)), np.zeros(len(ratios), int), np.zeros((len(ratios), 0)))
+    return _CrossEntropy(ratios[:, None], is_target, none, 0.5)
 
 
 class _CrossEntropy:

@@ -9,13 +9,18 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.combination.categories import DURATION, Categories, likeness, unfamiliarity
 from voxcue.combination.evidence import contenders, doubt, usual_range
-from voxcue.combination.logistic import Penalties, Sides, train_logistic, train_scale
+from voxcue.combination.logistic import (
+    SMALLEST_SCALE,
+    Penalties,
+    Sides,
+    train_logistic,
+    train_scale,
+)
 from voxcue.combination.perceptron import train_perceptron
 from voxcue.combination.trials import ScoredTrials, Scores, columns
 from voxcue.errors import VoxcueError
 
 OFFSET = "offset"
-SMALLEST_SCALE = 1e-3
 
 
 @dataclass(frozen=True)

@@ -3,8 +3,10 @@
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeVar
 
 from voxcue.audio.recording import Recording
@@ -84,6 +86,20 @@ class FrontEnd:
             for features, batch in zip(self._extracted(batches, jobs), batches, strict=True):
                 advance(len(batch))
                 yield features
+
+    @contextmanager
+    def spooled(
+        self, recordings: Sequence[Recording], jobs: int
+    ) -> Iterator[tuple["Spool", Features]]:
+        """The tables, on disk while the block lasts, and the rest of all batches' features."""
+        with TemporaryDirectory(prefix="voxcue.") as scratch:
+            spool, rest = Spool(Path(scratch)), Features({}, {}, [])
+            for features in self.batches(recordings, jobs):
+                spool.add(features.tables)
+                rest.sides |= features.sides
+                rest.skipped += features.skipped
+                rest.talkers |= features.talkers
+            yield spool, rest
 
     def _extracted(self, batches: Sequence[Sequence[Recording]], jobs: int) -> Iterator[Features]:
         if min(jobs, len(batches)) <= 1:

@@ -8,7 +8,9 @@ fusion.json               calibrations and combinations
 """
 
 import json
-from collections.abc import Iterable
+import shutil
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
@@ -20,6 +22,7 @@ from voxcue.engine.parts import OWN, allow_parts_in, is_built_in
 from voxcue.engine.settings import Settings
 from voxcue.engine.tables import ConfTable, built
 from voxcue.errors import VoxcueError
+from voxcue.files import whole_folder
 from voxcue.ownership import file_digest
 from voxcue.pack.integrity import (
     CHECKED_AT_ONCE,
@@ -72,6 +75,24 @@ def write_manifest(folder: Path, settings: Settings) -> None:
         "checksums": {name: file_digest(path) for name, path in files.items()},
     }
     (folder / MANIFEST).write_text(json.dumps(manifest, indent=1) + "\n", encoding="utf-8")
+
+
+@contextmanager
+def copied(contents: Contents, out: Path) -> Iterator[Path]:
+    """Yield a copy in today's format to change. If the block succeeds, it becomes `out`."""
+    if out.resolve().is_relative_to(contents.folder):
+        raise VoxcueError(f"{out} would change the pack {contents.folder}: choose another output")
+    names = list(contents.documents[MANIFEST]["files"])
+    with whole_folder(out) as folder:
+        contents.checksums.verify(names)
+        for name in names:
+            (folder / name).parent.mkdir(parents=True, exist_ok=True)
+            if name in contents.documents:
+                (folder / name).write_text(json.dumps(contents.documents[name]), encoding="utf-8")
+            else:
+                shutil.copyfile(contents.folder / name, folder / name)
+        yield folder
+        write_manifest(folder, built(Settings, contents.documents[MANIFEST]["settings"]))
 
 
 def read_pack(folder: Path, parts: Path | None = None) -> Contents:

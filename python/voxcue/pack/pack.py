@@ -6,7 +6,6 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -21,9 +20,10 @@ from voxcue.errors import VoxcueError
 from voxcue.pack import layout
 from voxcue.pack.comparison import Comparison, Pairing
 from voxcue.pack.diariser import Diariser
-from voxcue.pack.front_end import Features, FrontEnd, Spool
+from voxcue.pack.front_end import Features, FrontEnd
 from voxcue.pack.inputs import Audio, Several, as_recording, as_recordings, refuse_namesakes
 from voxcue.pack.matcher import Matcher
+from voxcue.pack.sample import MOST_RECORDINGS, sampled
 from voxcue.pack.skipped import Skipped
 from voxcue.pack.vectors import Embedder
 from voxcue.verification.grid import Grid
@@ -35,6 +35,8 @@ from voxcue.verification.talkers import ByTalker, Talker, mention_voices
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from voxcue.pack.adaptation import Changes
 
 log = logging.getLogger(__name__)
 
@@ -161,18 +163,34 @@ class Pack:
         """
         names, wanted = systems or self.systems or [DEFAULT], set(plan.recording_ids)
         front_end = self._front_end(names, use_labels)
-        sides, skipped, talkers = {}, [], {} if talkers is None else talkers
-        with TemporaryDirectory(prefix="voxcue.") as scratch:
-            spool = Spool(Path(scratch))
-            for features in front_end.batches([r for r in recordings if r.id in wanted], jobs):
-                spool.add(features.tables)
-                sides.update(features.sides)
-                skipped += features.skipped
-                talkers.update(features.talkers)
-            mention_voices({key: talkers.get(key, ()) for group in plan.groups for key in group})
-            pairs = ByTalker.of(plan, talkers)
-            ratios = self._fusion.ratios(*self._scores(names, pairs.plan, sides, spool), names)
-        return {n: pairs.mean(ratios[n]) for n in self._fusion.names if n in ratios}, skipped
+        used = [recording for recording in recordings if recording.id in wanted]
+        with front_end.spooled(used, jobs) as (read, found):
+            mention_voices({k: found.talkers.get(k, ()) for group in plan.groups for k in group})
+            pairs = ByTalker.of(plan, found.talkers)
+            ratios = self._fusion.ratios(*self._scores(names, pairs.plan, found.sides, read), names)
+        if talkers is not None:
+            talkers |= found.talkers
+        return {n: pairs.mean(ratios[n]) for n in self._fusion.names if n in ratios}, found.skipped
+
+    def adapt(
+        self,
+        audio: Several,
+        out: str | os.PathLike[str],
+        use_speakers: bool = True,
+        most: int = MOST_RECORDINGS,
+        jobs: int = 1,
+    ) -> "Changes":
+        """Write a new pack for this kind of recordings, from a sample of them."""
+        from voxcue.pack.adaptation import Adapter
+
+        front_end = self._front_end([DEFAULT, *self.systems])
+        adapter = Adapter(self._contents, self._fusion, self._usable(self.systems))
+        recordings = as_recordings([audio], self.reads_embeddings)
+        with (
+            layout.copied(self._contents, Path(out)) as folder,
+            sampled(adapter.widened(front_end), recordings, use_speakers, most, jobs) as sample,
+        ):
+            return adapter.adapt(sample, folder)
 
     def matcher(self, system: str) -> Matcher:
         front_end = self._front_end([system])

@@ -12,6 +12,6 @@ log = logging.getLogger(__name__)
 
 def mention(skipped: Skipped) -> None:
     if skipped:
-        reasons = [f"{key} ({stream}: {reason})" for key, stream, reason in skipped]
-        count = len({key for key, _, _ in skipped})
-        log.warning("%d recordings give some systems no evidence: %s", count, examples(reasons))
+        firsts = {key: f"{key} ({stream}: {reason})" for key, stream, reason in reversed(skipped)}
+        some = "1 recording gives" if len(firsts) == 1 else f"{len(firsts)} recordings give"
+        log.warning("%s some systems no evidence: %s", some, examples(sorted(firsts.values())))

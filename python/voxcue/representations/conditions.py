@@ -1,5 +1,6 @@
 """Side information that needs no labels: how unfamiliar a recording is, and in what way."""
 
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -8,10 +9,13 @@ import numpy as np
 from voxcue.arrays import Array, Arrays, save_arrays
 from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
+from voxcue.kaldi.archives import Table
 from voxcue.models.conditions import conditions, train_conditions
 from voxcue.ranges import Count
 
 MOST_RECORDINGS = 10_000
+
+Tables = Mapping[str, Table]
 
 
 @dataclass(frozen=True)
@@ -30,23 +34,30 @@ class Conditions(Extractor):
         step = len(data.recordings) // MOST_RECORDINGS + 1
         kept = set(sorted({recording.speaker for recording in data.recordings})[::step])
         speaker = {r.id: r.speaker for r in data.recordings if r.speaker in kept}
+        if model := self.fitted(data.batches(), speaker):
+            save_arrays(folder, model)
+
+    def fitted(self, batches: Iterable[Batch | Tables], speaker: Mapping[str, object]) -> Arrays:
         found = {
             key: (*self._read(batch, key), speaker[key])
-            for batch in data.batches()
-            for key in batch.recordings
-            if key in speaker
+            for batch in batches
+            for key in batch[self.vectors]
+            if key in speaker and key in batch[self.vad]
         }
         if not found:  # as with Kaldi's features and no audio
-            return
+            return {}
         vectors, seconds, speakers = map(np.array, zip(*map(found.get, sorted(found)), strict=True))
-        save_arrays(folder, train_conditions(vectors, seconds, speakers, self.rank, self.nuisances))
+        return train_conditions(vectors, seconds, speakers, self.rank, self.nuisances)
 
     def extract(self, batch: Batch, model: Arrays) -> Extracted:
         for key in batch.recordings if model else ():
-            vector, seconds = self._read(batch, key)
-            yield key, conditions(model, vector[None], np.array([seconds]))[0]
+            yield key, self.measured(model, batch, key)
 
-    def _read(self, batch: Batch, key: str) -> tuple[Array, float]:
+    def measured(self, model: Arrays, batch: Batch | Tables, key: str) -> Array:
+        vector, seconds = self._read(batch, key)
+        return conditions(model, vector[None], np.array([seconds]))[0]
+
+    def _read(self, batch: Batch | Tables, key: str) -> tuple[Array, float]:
         vector = np.asarray(batch[self.vectors][key], np.float32)
         seconds = max(np.sum(batch[self.vad][key]), 1) / FRAMES_PER_SECOND
         return vector / np.linalg.norm(vector) if self.unit_length else vector, seconds

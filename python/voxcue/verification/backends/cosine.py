@@ -13,6 +13,9 @@ from voxcue.backends.base import Verifier
 from voxcue.models.nap import speaker_sums, unit_rows, within_speaker
 from voxcue.ranges import Positive
 
+PRIOR_SPEAKERS = 12
+"""A centre from so many speakers counts for half: it also holds what only they have in common."""
+
 log = logging.getLogger(__name__)
 
 
@@ -63,7 +66,13 @@ class Cosine(Verifier):
         vectors = np.asarray(values, np.float64)
         posteriors = _posteriors(model, vectors)
         whitened = (vectors - posteriors @ model["means"]) @ model["whiteners"]
-        return unit_rows(np.einsum("nc,cnd->nd", posteriors, whitened)).astype(np.float32)
+        rows = unit_rows(np.einsum("nc,cnd->nd", posteriors, whitened))
+        return (unit_rows(rows - model["centre"]) if "centre" in model else rows).astype(np.float32)
+
+    def centre(self, model: Arrays, values: Sequence[Array], speakers: int) -> Arrays:
+        """What the model gains when it is adapted to another kind of speech."""
+        rows = self.prepare({name: model[name] for name in model if name != "centre"}, values)
+        return {"centre": rows.mean(axis=0) * speakers / (speakers + PRIOR_SPEAKERS)}
 
     def enrol(self, model: Arrays, prepared: Array, groups: Sequence[Sequence[int]]) -> Array:
         return unit_rows(np.stack([prepared[list(group)].sum(axis=0) for group in groups]))
