@@ -46,6 +46,13 @@ def test_enrol_list_identify_and_remove(voxcue, tmp_path, capsys, caplog):
     assert (key, speaker, candidates) == ("a1", "", ["=1+1", ratio])
 
 
+def test_a_folder_whose_name_is_not_utf8_is_a_speaker_too(voxcue, tmp_path, capsys):
+    (tmp_path / "data/ann").rename("data/Jos\udce9")
+    assert voxcue("enrol --data data --speakers store") == 0
+    assert voxcue("enrol --speakers store --list") == 0
+    assert "Jos\\xe9\t2" in capsys.readouterr().out
+
+
 @pytest.mark.parametrize(
     ("line", "message"),
     [

@@ -36,7 +36,9 @@ def parse_track(text: str, owner: object) -> int | None:
 
 
 def one_word(name: str) -> str:
-    return "_".join(name.split())
+    """Bytes of a file's name that are not UTF-8 are spelt out, since no output could hold them."""
+    text = name.encode(errors="surrogateescape").decode(errors="backslashreplace")
+    return "_".join(text.split())
 
 
 def _seconds(name: str, labels: dict[str, str]) -> float | None:
