@@ -29,7 +29,7 @@ def voxcue(small_pack, tmp_path, monkeypatch):
 def test_enrol_list_identify_and_remove(voxcue, tmp_path, capsys, caplog):
     assert voxcue("enrol --data data --speakers store") == 0
     assert "no speech to enrol for 1 speakers: mute" in caplog.text
-    assert voxcue("enrol --speakers store --list") == 0
+    assert main(["enrol", "--speakers", "store", "--list"]) == 0
     listed = [line.split("\t")[:2] for line in capsys.readouterr().out.splitlines()]
     assert listed == [["speaker", "recordings"], ["'=1+1", "1"], ["ann", "2"]]
 
@@ -39,7 +39,7 @@ def test_enrol_list_identify_and_remove(voxcue, tmp_path, capsys, caplog):
     assert [row[:2] for row in rows[:3]] == [["a1", "ann"], ["a2", "ann"], ["b", "=1+1"]]
     assert rows[3] == ["zeros", "", "0", *[""] * 5]
 
-    assert voxcue("enrol --speakers store --remove ann") == 0
+    assert main(["enrol", "--speakers", "store", "--remove", "ann"]) == 0
     line = "identify --data data/ann/a1.flac --speakers store --out who --stranger-prior 0.99"
     assert voxcue(line) == 0
     _, (key, speaker, ratio, _, *candidates) = read_tsv(tmp_path / "who")
@@ -49,7 +49,7 @@ def test_enrol_list_identify_and_remove(voxcue, tmp_path, capsys, caplog):
 def test_a_folder_whose_name_is_not_utf8_is_a_speaker_too(voxcue, tmp_path, capsys):
     (tmp_path / "data/ann").rename("data/Jos\udce9")
     assert voxcue("enrol --data data --speakers store") == 0
-    assert voxcue("enrol --speakers store --list") == 0
+    assert main(["enrol", "--speakers", "store", "--list"]) == 0
     assert "Jos\\xe9\t2" in capsys.readouterr().out
 
 

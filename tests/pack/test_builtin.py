@@ -6,7 +6,7 @@ import logging
 import numpy as np
 import pytest
 
-from voxcue import Pack
+from voxcue import Pack, SpeakerStore
 from voxcue.cli import main
 from voxcue.kaldi.archives import write_table
 from voxcue.pack.layout import BUILT_IN
@@ -53,3 +53,21 @@ def test_vectors_can_give_strong_evidence_either_way(small_pack, tmp_path):
     one, other = np.random.default_rng(0).normal(0, 0.5, (2, 192)).astype(np.float32)
     assert ratio(one, one) > 8
     assert ratio(one, other) < -5
+
+
+def test_speakers_enrolled_without_the_model_are_named_once_it_is_there(
+    small_pack, tmp_path, caplog
+):
+    clips, store = small_pack[1], tmp_path / "store"
+    assert main(["enrol", "--data", str(clips[0]), "--speakers", str(store)]) == 0
+    (without,) = SpeakerStore(store).identify(clips[1])
+    assert "enrol their audio again" not in caplog.text
+
+    vectors = np.random.default_rng(0).normal(size=(3, 192))
+    write_table(tmp_path / "x.ark", dict(zip("abc", vectors, strict=True)))
+    better = SpeakerStore(store, Pack.load(embeddings=tmp_path / "x.ark"))
+    assert list(better.identify(clips[1])[0].candidates) == list(without.candidates) == ["a"]
+    assert caplog.text.count("1 speakers were enrolled without the speaker model") == 1
+    better.enrol(clips[0])
+    assert better.identify(clips[1])[0].log_likelihood_ratio < without.log_likelihood_ratio - 1
+    assert caplog.text.count("enrol their audio again") == 1

@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
+from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
@@ -33,16 +33,14 @@ log = logging.getLogger(__name__)
 
 
 class SpeakerStore:
-    """Voiceprints in one file. Listing and removing need no pack."""
+    """Voiceprints in one file, by default of the built-in pack. Listing and removing need none."""
 
     def __init__(self, path: str | os.PathLike[str], pack: Pack | None = None) -> None:
         self.path, self._pack = Path(path), pack
 
-    @property
+    @cached_property
     def pack(self) -> Pack:
-        if self._pack is None:
-            raise VoxcueError("give the pack")
-        return self._pack
+        return self._pack or Pack.load()
 
     def speakers(self) -> list[Enrolled]:
         with opened(self.path) as database, database.transaction():
@@ -150,10 +148,13 @@ class SpeakerStore:
     ) -> Iterator[tuple[list[str], list[T]]]:
         """Each block of tests: their ids, and a summary of each block of speakers' ratios."""
 
+        skipped: Skipped = []
+        lacking: set[str] = set()
+
         def scored(tests: Sequence[Voice], speakers: Sequence[Voice]) -> T:
+            lacking.update(v.name for v in speakers if matcher.grids.keys() - v.arrays.keys())
             return summary([voice.name for voice in speakers], matcher.ratios(speakers, tests))
 
-        skipped: Skipped = []
         for tests in matcher.tests(recordings, jobs, skipped):
             parts: list[T] = []
             with opened(self.path) as database, database.transaction():
@@ -164,3 +165,9 @@ class SpeakerStore:
                         parts += pool.map(partial(scored, tests), some)
             yield [test.name for test in tests], parts
         mention(skipped)
+        if lacking:
+            log.warning(
+                "%d speakers were enrolled without the speaker model, and are harder to tell (%s): "
+                "enrol their audio again",
+                *(len(lacking), examples(sorted(lacking))),
+            )
