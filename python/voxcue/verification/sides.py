@@ -40,6 +40,8 @@ class Side:
     @classmethod
     def merged(cls, sides: Sequence["Side"]) -> "Side":
         """Several recordings of one speaker: each trait by their seconds, and mean conditions."""
+        if len(sides) == 1:
+            return sides[0]
         votes: dict[str, Counter[str]] = {}
         for side in sides:
             for trait, value in side.traits.items():
