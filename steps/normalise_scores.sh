@@ -10,7 +10,7 @@ set -euo pipefail
 . "$(dirname -- "${BASH_SOURCE[0]}")/../utils/step.sh"
 
 systems=             # only these systems or named sets, such as "gmm sv_mfcc"
-norm=                # in place of the conf's: z, t, zt, tz, s, as or none
+norm=                # in place of the conf's: z, t, zt, tz, s, as, floored or none
 sides=               # the recipe's detected genders and channels, in place of DATA's labels
 conf=                # the settings: by default the work folder's, or else conf/folder.conf
 cmd=$train_cmd       # the job runner

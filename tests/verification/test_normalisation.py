@@ -22,6 +22,12 @@ def by_definition(kind, scores, model, test):
     """One trial at a time. Each letter normalises what the letters before it give."""
     if not kind:
         return scores[model, test]
+    if kind == "floored":
+        among = [np.sort(scores[3 + c, 4:][SPEAKERS[c] != SPEAKERS])[-5:] for c in range(12)]
+        mean, spread = (np.quantile(each(among, axis=1), 0.25) for each in (np.mean, np.std))
+        sides = [np.sort(s)[-5:] for s in (scores[model, 4:], scores[3:, test])]
+        own = scores[model, test]
+        return np.mean([(own - max(s.mean(), mean)) / max(s.std(), spread) for s in sides])
     if kind in ("s", "as"):
         sides = [
             np.sort(s)[-5 if kind == "as" else 0 :] for s in (scores[model, 4:], scores[3:, test])
@@ -54,6 +60,14 @@ def test_the_first_letter_undoes_any_scale_and_shift_of_its_side(kind, shape, se
     scores = random.normal(size=(15, 16))
     disturbed = scores * random.uniform(0.1, 9, shape) + random.normal(0, 9, shape)
     np.testing.assert_allclose(normalised(kind, disturbed), normalised(kind, scores))
+
+
+def test_the_floor_keeps_sides_that_are_unlike_the_cohort_from_rising():
+    scores = np.random.default_rng(0).normal(size=(15, 16))
+    scores[:3, :4] = 2
+    scores[:3, 4:] /= 10
+    scores[3:, :4] /= 10
+    assert normalised("floored", scores).max() < 6 < 20 < normalised("as", scores).min()
 
 
 @pytest.mark.parametrize("kind", NORMS)

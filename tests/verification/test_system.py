@@ -182,7 +182,8 @@ def test_trials_are_measured_by_both_sides():
 
 @pytest.mark.parametrize("streams", [{ANY: "vectors"}, {"f": "vectors", "m": "vectors"}])
 @pytest.mark.parametrize(
-    ("norm", "symmetric"), [("none", True), ("zt", False), ("tz", True), ("as", True)]
+    ("norm", "symmetric"),
+    [("none", True), ("zt", False), ("tz", True), ("as", True), ("floored", True)],
 )
 def test_a_grid_gives_the_scorers_scores(tmp_path, streams, norm, symmetric):
     system = replace(

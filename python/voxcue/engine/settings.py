@@ -13,7 +13,7 @@ from voxcue.errors import VoxcueError, choices
 from voxcue.extractor import External, Extractor, ModelOf, OptionalStream, Stream
 from voxcue.ranges import Count, NonNegative, Share
 
-Norm = Literal["none", "z", "t", "zt", "tz", "s", "as"]
+Norm = Literal["none", "z", "t", "zt", "tz", "s", "as", "floored"]
 Trait = Literal["gender", "channel", "nativeness", "english"]
 SideKind = Literal["channel", "duration", "enrolment", "nativeness", "language", "conditions"]
 Extra = Literal["neural", "onnx", "gpu", "dev"]
