@@ -31,6 +31,12 @@ def figures(fusion: Fusion, trials: ScoredTrials, systems: list[str]) -> dict[st
     return {metric: "{:.2f} [{:.2f}, {:.2f}]".format(*found[metric]) for metric in ("eer", "cllr")}
 
 
+def with_default_caution(settings: RecipeSettings) -> RecipeSettings:
+    covered = settings.verification.covered
+    systems = {name: replace(own, covered=covered) for name, own in settings.system.items()}
+    return replace(settings, system=systems)
+
+
 def without_side_information(settings: RecipeSettings) -> RecipeSettings:
     table = replace(settings.combination[DEFAULT], side_information=())
     return replace(settings, combination={DEFAULT: table})
@@ -50,7 +56,7 @@ def main() -> None:
         rows = np.concatenate([own for stem, own in lists.items() if stem.startswith(stems)])
         return train_combinations(settings, trials[rows], workspace.jobs)[0]
 
-    on_books = trained({"books"}, settings)
+    on_books = trained({"books"}, with_default_caution(settings))
     plain = replace(trained({"books"}, without_side_information(settings)), caution=Caution())
     print("list", "calibrated on", "systems", "eer", "cllr", sep="\t")
     for kind in KINDS:
