@@ -53,6 +53,18 @@ def test_other_callers_are_told_apart_afterwards(callers, tmp_path, capsys, more
     assert str(folder) not in (tmp_path / "new/pack.json").read_text()
 
 
+def test_callers_on_another_line_are_unfamiliar_to_the_new_pack(callers, tmp_path):
+    folder, seen, _ = callers
+    assert adapt(folder, seen, tmp_path / "new") == 0
+    random = np.random.default_rng(1)
+    strangers = (random.normal(size=192) + random.normal(size=(2, 192))).astype(np.float32)
+    write_entries(tmp_path / "other.ark", zip("ab", strangers, strict=True))
+    pack = Pack.load(tmp_path / "new", tmp_path / "other.ark")
+    result = pack.compare(*(Recording(key, str(folder / "call.wav")) for key in "ab"), "embedding")
+    assert result.unfamiliar
+    assert result.log_likelihood_ratio < 1
+
+
 def test_one_recording_of_each_speaker_serves(callers, tmp_path):
     folder, seen, unseen = callers
     assert adapt(folder, seen[::EACH], tmp_path / "new") == 0

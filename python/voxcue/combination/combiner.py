@@ -31,7 +31,8 @@ class Combiner:
                 if kept := [s for s in options.systems if not any(s in f for f in absent)]:
                     # Each learns only from trials that it could be given.
                     usable = dev[_suits(kept, families, dev.scores, len(dev))]
-                    regressions.append(Regression.train(replace(options, systems=kept), usable))
+                    regression = Regression.train(replace(options, systems=kept), usable)
+                    regressions.append(regression.corrected(options.fallback if absent else 1))
         return cls(replace(options, families=families), regressions)
 
     @classmethod

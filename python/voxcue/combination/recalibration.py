@@ -44,7 +44,7 @@ def recalibrated(fusion: Fusion, trials: ScoredTrials, conditions: Mapping[str, 
 
     keyed = replace(trials, scores={})
     bounds = {name: Bounds.of(keyed[~np.isnan(known[name])]) for name in known}
-    limits = {**caution.limits, **dict.fromkeys(conditions, 0.0)}
+    limits = {**caution.limits, **dict.fromkeys(conditions.values(), 0.0)}
     caution = Caution({**caution.conditions, **conditions}, limits)
     return replace(fusion, bounds={**fusion.bounds, **bounds}, caution=caution)
 
@@ -76,10 +76,8 @@ def _moved(regression: Regression, trials: ScoredTrials, streams: Collection[str
     regression = replace(regression, weights=weights.tolist(), measures=measures)
     if not trials.scores.keys() >= set(regression.systems):
         return regression
-    factor, shift = _correction(regression.apply(trials.scores, trials.categories), trials)
-    weights *= factor
-    weights[0, -1] += shift
-    return replace(regression, weights=weights.tolist())
+    ratios = regression.apply(trials.scores, trials.categories)
+    return regression.corrected(*_correction(ratios, trials))
 
 
 def _correction(ratios: Array, trials: ScoredTrials) -> tuple[float, float]:

@@ -34,6 +34,8 @@ class CombinerOptions:
     prior: float = 0.5
     conditions: Mapping[str, str] = field(default_factory=dict)
     """By system, the stream that describes the conditions which move its scores."""
+    fallback: float = 1.0
+    """The share of the evidence that counts where a family is absent."""
 
     def measures(self, categories: Categories) -> list[str]:
         """Those to learn from, duration first."""
@@ -82,6 +84,12 @@ class Regression:
         found *= train_scale(ratios, dev.is_target, doubt(speakers))
         weights = np.column_stack([found[:, :-1] @ mixing.T, found[:, -1]])
         return cls(options.systems, names, weights.tolist(), ranges)
+
+    def corrected(self, factor: float, shift: float = 0.0) -> "Regression":
+        """Its ratios are this one's times `factor`, plus `shift`."""
+        weights = factor * np.array(self.weights)
+        weights[0, -1] += shift
+        return replace(self, weights=weights.tolist())
 
     def shares(
         self, scores: Scores, categories: Categories, trust: Array | float = 1.0

@@ -11,7 +11,7 @@ from voxcue.engine.parts import allow_parts_in
 from voxcue.engine.settings import Extra, Settings, SideKind, VerificationSettings
 from voxcue.engine.tables import ConfTable, built
 from voxcue.engine.task_settings import Channels, Derived, TaskSettings
-from voxcue.ranges import Count, CountOrZero, Limits, NonNegative, Positive, Probability
+from voxcue.ranges import Count, CountOrZero, Limits, NonNegative, Positive, Probability, Share
 
 
 @dataclass(frozen=True)
@@ -35,6 +35,7 @@ class CombinerSettings:
     prior: Probability
     penalties: PenaltySettings
     shrinkage: Annotated[tuple[Positive, ...], Limits(min_length=1)]
+    fallback: Share
 
 
 @dataclass(frozen=True)

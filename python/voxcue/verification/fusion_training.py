@@ -83,6 +83,7 @@ def _options(table: CombinationSettings, about: Mapping[str, Role]) -> CombinerO
         Penalties(**vars(table.penalties)),
         table.prior,
         {system: own for system in systems if (own := about[system].conditions)},
+        table.fallback,
     )
 
 
