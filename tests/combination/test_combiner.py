@@ -75,6 +75,19 @@ def test_trials_without_a_family_get_a_combiner_without_it():
     assert np.isfinite(ratios[1::2]).all()
 
 
+def test_only_a_combiner_without_a_family_takes_the_fallback_share():
+    dev = trials()
+    dev.scores["asr"][::2] = np.nan
+    whole, half = (
+        Combiner.train(
+            CombinerOptions(["strong", "asr"], families=[["asr"]], fallback=share), dev
+        ).apply(dev.scores, dev.categories)
+        for share in (1, 0.5)
+    )
+    np.testing.assert_allclose(half[::2], whole[::2] / 2)
+    np.testing.assert_allclose(half[1::2], whole[1::2])
+
+
 def test_a_cross_fitted_ratio_owes_nothing_to_its_speakers_labels():
     dev, options = trials(), CombinerOptions(["strong", "asr"], ["channel"])
     own = (dev.speakers == 3).any(axis=1)
