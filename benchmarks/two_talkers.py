@@ -25,7 +25,7 @@ from voxcue.verification.sides import Describer
 from voxcue.verification.talkers import Talker
 
 PLAIN = {"shares": "even", "channels": "each their own"}
-TIMED = 25
+TIMED = 15
 """Recordings of each set, at most."""
 
 Talkers = dict[str, list[Talker]]
