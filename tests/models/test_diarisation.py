@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from voxcue.models.diarisation import PIECE, diarise
+from voxcue.models.diarisation import PIECE
+from voxcue.models.diarisation import diarise as diarise_with
 
 
 class Network:
@@ -16,6 +17,10 @@ class Network:
         self.calls += 1
         voice = self.voices[self.talker[span]].mean(axis=0)
         return voice + self.noise * self.random.normal(size=192)
+
+
+def diarise(frames, network):
+    return diarise_with(frames, network, lambda talker: talker)
 
 
 def turns(order, seconds):
@@ -43,6 +48,15 @@ def test_like_voices_on_one_line_are_told_apart():
     assert len(diarise(len(talker), Network(talker, noise=0.6, channel=2.3)).voices) == 2
 
 
+def test_a_doubtful_split_stands_only_if_purer_pieces_bear_it_out():
+    talker = np.repeat([0, 1] * 3, [500, 150, 480, 160, 530, 130])
+    found = [
+        diarise_with(len(talker), Network(talker, noise=1.7, channel=0), resegment).talker
+        for resegment in (lambda given: given, lambda _: talker)
+    ]
+    assert not found[0].any() and np.array_equal(found[1], talker)
+
+
 @pytest.mark.parametrize("seconds", [6, 10, 60, 3600])
 @pytest.mark.parametrize("noise", [0.3, 1, 3])
 def test_one_talker_stays_whole(seconds, noise):
@@ -57,7 +71,7 @@ def test_a_brief_other_sound_is_no_talker(seconds):
     assert not diarise(len(talker), Network(talker)).talker.any()
 
 
-@pytest.mark.parametrize(("seconds", "share"), [(5, 0), (60, 0.3), (600, 0.1)])
+@pytest.mark.parametrize(("seconds", "share"), [(5, 0), (60, 0.35), (600, 0.11)])
 def test_little_of_one_talker_is_heard(seconds, share):
     network = Network(turns([0], seconds))
     diarise(seconds * 100, network)

@@ -5,7 +5,7 @@ narrow band move both alike, so one threshold serves any channel. Lengths are in
 """
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from functools import cache
 from typing import NamedTuple
 
@@ -17,7 +17,7 @@ from voxcue.models.nap import unit_rows
 PIECE = 150
 FEWEST_PIECES, LEAST_SHARE = 2, 0.1
 """Of a talker. Less may be a laugh, or a shout in the background."""
-PROBES = 1.8
+PROBES = 2.1
 """Times the root of the number of pieces. Most recordings need no more of them heard."""
 LEAST_CONTRAST = {12: 0.11, 30: 0.15}
 """By the number of pieces, since one voice shows more styles in a longer recording."""
@@ -25,6 +25,8 @@ STYLE, CHANCE = 0.09, 0.2
 """The contrast that one voice reaches: in any case, and by the luck of small groups."""
 SPREAD, SPREAD_PER_PIECE = 2.1, 0.07
 """The variance that one voice reaches in its main direction, in units of that in the others."""
+DOUBT = 0.07
+"""A split that falls short by less is tried again, on pieces that span no change."""
 BLEND = 0.1
 """A third talker needs this much more, since pieces that span a change make a group too."""
 GOLDEN = (math.sqrt(5) - 1) / 2
@@ -42,31 +44,57 @@ class Clusters(NamedTuple):
         return Clusters(np.argsort(order)[talker], self.voices[found[order]])
 
 
-def diarise(frames: int, embed: Callable[[slice], Array]) -> Clusters:
-    """`embed` gives the vector of a span of the frames. Talkers change only between pieces."""
-    count, alone = frames // PIECE, np.zeros(frames, int)
-    if count < 2 * FEWEST_PIECES:
+def diarise(
+    frames: int, embed: Callable[[Array], Array], resegment: Callable[[Array], Array]
+) -> Clusters:
+    """`embed` gives the vector of the frames with these numbers.
+
+    `resegment` improves on each frame's talker, who at first changes only between pieces.
+    """
+    pieces, alone = _pieces(np.arange(frames)), np.zeros(frames, int)
+    if (count := len(pieces)) < 2 * FEWEST_PIECES:
         return Clusters(alone, np.zeros((0, 0)))
-    starts = np.linspace(0, frames - PIECE, count).astype(int)
-    vector = cache(lambda start: embed(slice(start, start + PIECE)))
-
-    def heard(starts: Iterable[int]) -> Array:
-        return unit_rows(np.array([vector(start) for start in starts], np.float64))
-
+    vector = cache(lambda number: embed(pieces[number]))
     # Even steps could keep time with the turns, and miss a talker.
-    scattered = np.argsort(np.arange(count) * GOLDEN % 1)
-    probes = heard(starts[scattered[: math.ceil(PROBES * math.sqrt(count))]])
-    groups = [probes]
-    if _contrasts(_in_line(probes)).max() > _least_contrast(count):
-        groups = _by_voice(heard(starts), max(FEWEST_PIECES, math.ceil(LEAST_SHARE * count)))
-    voices = unit_rows(np.array([group.sum(axis=0) for group in groups]))
-    if len(voices) == 1:
-        return Clusters(alone, voices)
-    talker = np.argmax(heard(starts) @ voices.T, axis=1)
-    return Clusters(talker[np.arange(frames) * count // frames], voices).in_order()
+    scattered = np.argsort(np.arange(count) * GOLDEN % 1)[: math.ceil(PROBES * math.sqrt(count))]
+    probes = _unit([vector(number) for number in scattered.tolist()])
+    one = Clusters(alone, _unit([probes.sum(axis=0)]))
+    if _contrasts(_in_line(probes)).max() <= _least_contrast(count):
+        return one
+
+    vectors = _unit([vector(number) for number in range(count)])
+    fewest = max(FEWEST_PIECES, math.ceil(LEAST_SHARE * count))
+    sure = _by_voice(vectors, fewest)
+    groups = sure if len(sure) > 1 else _by_voice(vectors, fewest, DOUBT)
+    if len(groups) == 1:
+        return one
+    voices = _unit([group.sum(axis=0) for group in groups])
+    talker = resegment(np.argmax(vectors @ voices.T, axis=1)[np.arange(frames) * count // frames])
+    if groups is sure or _are_two(talker, embed):
+        return Clusters(talker, voices).in_order()
+    return one
 
 
-def _by_voice(vectors: Array, fewest: int, is_part: bool = False) -> list[Array]:
+def _pieces(frames: Array) -> list[Array]:
+    starts = np.linspace(0, len(frames) - PIECE, len(frames) // PIECE).astype(int)
+    return [frames[start : start + PIECE] for start in starts]
+
+
+def _unit(vectors: list[Array]) -> Array:
+    return unit_rows(np.array(vectors, np.float64))
+
+
+def _are_two(talker: Array, embed: Callable[[Array], Array]) -> bool:
+    """By new pieces, each from the frames of one talker."""
+    first, rest = (_pieces(np.flatnonzero(own)) for own in (talker == 0, talker > 0))
+    if min(len(first), len(rest)) < FEWEST_PIECES:
+        return False
+    contrast = _contrasts(_unit([embed(piece) for piece in first + rest]))[len(first) - 1]
+    chance = STYLE + CHANCE * (1 / len(first) + 1 / len(rest))
+    return bool(contrast > max(chance, _least_contrast(len(first + rest))))
+
+
+def _by_voice(vectors: Array, fewest: int, doubt: float = 0, is_part: bool = False) -> list[Array]:
     """Split in two where the contrast is more than one voice's, and then each part again."""
     if len(vectors) < 2 * fewest:
         return [vectors]
@@ -74,7 +102,7 @@ def _by_voice(vectors: Array, fewest: int, is_part: bool = False) -> list[Array]
     contrasts = _contrasts(vectors)[sizes - 1] - BLEND * is_part
     excess = contrasts - STYLE - CHANCE * (1 / sizes + 1 / sizes[::-1])
     best = excess.argmax()
-    is_clear = excess[best] > 0 or (not is_part and _is_strung_out(vectors))
+    is_clear = excess[best] > -doubt or (not is_part and _is_strung_out(vectors))
     if not is_clear or contrasts[best] <= _least_contrast(len(vectors)):
         return [vectors]
     parts = np.split(vectors, [sizes[best]])

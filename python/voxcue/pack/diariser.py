@@ -71,18 +71,18 @@ class Diariser:
 
     def _clusters(self, recording: Recording, spoken: Array) -> Clusters:
         """A short recording costs neither decoding nor the network."""
-        speech = cache(lambda rate: cut(load_audio(recording, rate), rate, spoken))
 
-        def embed(frames: slice) -> Array:
+        @cache
+        def speech() -> tuple[Array, int]:
             rate = self._network.filter_bank.rate
-            hop = rate // FRAMES_PER_SECOND
-            return self._network.embed(speech(rate)[frames.start * hop : frames.stop * hop])
+            return cut(load_audio(recording, rate), rate, spoken), rate
 
-        talker, voices = clusters = diarise(int(spoken.sum()), embed)
-        if len(voices) < 2:
-            return clusters
-        rate = self._network.filter_bank.rate
-        return Clusters(resegment(talker, speech(rate), rate), voices).in_order()
+        def embed(frames: Array) -> Array:
+            samples, rate = speech()
+            hop = rate // FRAMES_PER_SECOND
+            return self._network.embed(samples[(frames[:, None] * hop + np.arange(hop)).ravel()])
+
+        return diarise(int(spoken.sum()), embed, lambda talker: resegment(talker, *speech()))
 
     @cached_property
     def _network(self) -> SpeakerNetwork:
