@@ -3,7 +3,6 @@
 import hashlib
 import time
 from concurrent.futures import ThreadPoolExecutor
-from functools import partial
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from threading import Event, Thread
 
@@ -127,8 +126,10 @@ def test_whisper_is_pinned_and_a_broken_download_is_a_message(hub, tmp_path, mon
     pytest.importorskip("torch")
     weights = pytest.importorskip("voxcue.streams.pretrained.weights")
     revision = weights.REVISIONS["openai/whisper-base"]
-    download = partial(weights.hf_hub_download, endpoint=hub.url)
-    monkeypatch.setattr(weights, "hf_hub_download", download)
+    # The library reads HF_ENDPOINT only when it is first imported.
+    template = hub.url + "/{repo_id}/resolve/{revision}/{filename}"
+    monkeypatch.setattr("huggingface_hub.constants.HUGGINGFACE_CO_URL_TEMPLATE", template)
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_OFFLINE", False)
     monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.constants.ENDPOINT", hub.url)
     monkeypatch.setattr(time, "sleep", lambda seconds: None)

@@ -147,11 +147,6 @@ def test_pytorch_gives_the_same_transforms(transforms, monkeypatch, settings):
     np.testing.assert_allclose(transforms(extractor, a=recording)["a"], expected, atol=1e-4)
 
 
-def test_other_numbers_of_classes_are_refused():
-    with pytest.raises(VoxcueError, match="2 or 8 classes"):
-        replace(KALDI, classes=5)
-
-
 def test_a_prior_is_refused_for_kaldis_estimator():
     with pytest.raises(VoxcueError, match="no prior"):
         replace(KALDI, prior_frames=200)

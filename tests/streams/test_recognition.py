@@ -109,6 +109,7 @@ def test_phones_and_states_are_those_that_kaldi_reads_from_the_alignment(pipelin
     np.testing.assert_array_equal(np.cumsum(rows[:, 3:]), changes)
 
 
+@pytest.mark.usefixtures("all_is_speech")  # its times are those of the whole audio
 def test_a_long_recording_survives_a_missing_and_an_invented_passage(pipeline, monkeypatch):
     monkeypatch.setattr(decoding, "PIECE_FRAMES", 1500)
     said = [sentence(200 + index, 6) for index in range(14)]
@@ -118,7 +119,8 @@ def test_a_long_recording_survives_a_missing_and_an_invented_passage(pipeline, m
     rows, words = made["alignment.phones"]["a"], made["alignment.words"]["a"].split()
     assert words[-12:] == said[-2] + said[-1]
     last_start = 100 * sum(map(len, takes[:-1])) / RATE + 20
-    assert rows[rows[:, 2] == len(words) - 6][0, 0] == pytest.approx(last_start, abs=10)
+    # That word is CATS, whose closure may count as part of the pause.
+    assert rows[rows[:, 2] == len(words) - 6][0, 0] == pytest.approx(last_start + 5, abs=10)
     assert ((rows[:, 1] == SILENCE) == (rows[:, 2] == -1)).all()
     assert rows[:, 3:].sum() == len(made["phone_loop.states"]["a"]) == len(made["vad"]["a"])
 
