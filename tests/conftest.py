@@ -11,6 +11,8 @@ from voxcue.audio.frames import Speech
 from voxcue.root import recipe_root
 from voxcue.text import espeak
 
+os.environ["HF_HUB_OFFLINE"] = "1"  # tests of downloads start a server of their own
+
 
 @pytest.fixture(scope="session")
 def tiny_work(tmp_path_factory):

@@ -1,6 +1,6 @@
 """Packs as earlier releases stored them. Add an archive for each format, and never remake one.
 
-Each holds the pack of tests/faults/short.conf, and three clips of the demo's synthetic speech.
+Each holds the pack of tests/faults/short.conf, and the first three synthetic clips too.
 """
 
 import shutil
@@ -26,6 +26,14 @@ def test_a_pack_of_format_1_scores_as_it_did(tmp_path):
         assert forth.shares == pytest.approx(back.shares, abs=1e-5)
         assert sum(forth.shares.values()) == pytest.approx(back.log_likelihood_ratio, abs=1e-5)
     assert pack.classify("gender", first) == pytest.approx({"f": 4.81, "m": -4.81}, abs=0.1)
+
+
+def test_a_pack_of_format_2_scores_as_it_did(small_pack, tmp_path):
+    shutil.unpack_archive(Path(__file__).with_name("format-2.zip"), tmp_path)
+    pack, (first, *others) = Pack.load(tmp_path / "model"), small_pack[1]
+    ratios = [pack.compare(first, other).log_likelihood_ratio for other in others]
+    assert ratios == pytest.approx([0.690, 0.488], abs=0.02)
+    assert pack.labels == ["channel", "gender"]
 
 
 def test_a_speaker_is_enrolled_without_the_test(tmp_path):

@@ -1,7 +1,7 @@
 """Brings a pack of an earlier format up to date as it is opened. Its folder is never changed.
 
 A step rewrites the pack's JSON documents, by their paths in it. To change the format, add a step
-under the last released format, and a stored pack to tests/pack once the next one is released.
+under the last released format, and a stored pack of the new one to tests/pack.
 """
 
 from collections.abc import Callable, Iterator
