@@ -70,7 +70,9 @@ def save_arrays(folder: Path, arrays: Arrays) -> None:
 
 def load_arrays(folder: Path) -> dict[str, Array]:
     """Map a folder's arrays into memory, so that only what is used gets read."""
+    paths = sorted(folder.glob("[!.]*.npy"))
+    mapped = {p.stem: np.asarray(np.load(p, mmap_mode="r", allow_pickle=False)) for p in paths}
+    # 16-bit numbers are only for storing.
     return {
-        path.stem: np.asarray(np.load(path, mmap_mode="r", allow_pickle=False))
-        for path in sorted(folder.glob("[!.]*.npy"))
+        name: a.astype(np.float32) if a.dtype == np.float16 else a for name, a in mapped.items()
     }
