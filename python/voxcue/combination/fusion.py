@@ -85,9 +85,7 @@ class Fusion:
         ratios, needed = self.calibrated(raw, categories), self.needs(names)
         for name, combiner in self.combinations.items():
             if name in needed:
-                ratios[name] = combiner.apply(
-                    ratios, categories, self._trust(name, raw, categories)
-                )
+                ratios[name] = combiner.apply(ratios, categories, self.trust(name, raw, categories))
         return ratios
 
     def bounded(self, name: str, ratios: Array) -> Array:
@@ -104,15 +102,15 @@ class Fusion:
         terms, total = {name: ratios[name]}, np.nan_to_num(ratios[name])
         if name in self.combinations:
             terms = self.combinations[name].shares(
-                ratios, categories, self._trust(name, raw, categories)
+                ratios, categories, self.trust(name, raw, categories)
             )
         left = np.divide(self.bounded(name, total), total, np.ones(len(total)), where=total != 0)
         return {system: np.nan_to_num(term) * left for system, term in terms.items()}
 
-    def _trust(self, name: str, raw: Scores, categories: Categories) -> Array:
+    def trust(self, name: str, raw: Scores, categories: Categories) -> Array:
         """A combination's offset counts for as much as the most trusted system behind it."""
         trust = np.zeros(len(categories.cell), np.float32)
-        for system in self.needs([name]).intersection(raw):
+        for system in self.needs([name]).intersection(raw, self.calibrations):
             has_score = ~np.isnan(raw[system])
             trust = np.maximum(trust, has_score * self.caution.trust(system, categories))
         return trust

@@ -62,6 +62,9 @@ class Analysis:
         singles = self.fusion.combinations[DEFAULT].options.systems
         return min(singles, key=lambda name: cllr(self.dev.scores[name], self.dev.is_target))
 
+    def _trust(self, name: str, trials: ScoredTrials) -> Array:
+        return self.fusion.trust(name, trials.scores, trials.categories)
+
     def _sizes(self) -> Iterator[tuple[object, ...]]:
         for stem, trials in self.lists.items():
             speakers, targets = len(np.unique(trials.speakers)), int(trials.is_target.sum())
@@ -86,14 +89,13 @@ class Analysis:
                 n.partition("=")[0] for n in (*names, *options.measures(self.dev.categories))
             }
             kinds = [kind for kind in options.side_information if kind in varying]
+            lists = {s: (t, self._trust(name, t)) for s, t in self._eval_lists.items()}
             for count in range(len(kinds) + 1):
                 some = replace(options, side_information=kinds[:count])
                 label = "+".join(kinds[:count]) or "none"
                 if label.endswith("language"):
-                    calls.append(
-                        (f"{label} (2 classes)", name, some, self.dev, self._eval_lists, True)
-                    )
-                calls.append((label, name, some, self.dev, self._eval_lists, False))
+                    calls.append((f"{label} (2 classes)", name, some, self.dev, lists, True))
+                calls.append((label, name, some, self.dev, lists, False))
         for rows in self.jobs.map("side_information", _with_side_information, calls):
             yield from rows
 
@@ -117,7 +119,7 @@ class Analysis:
             baseline, fused = (
                 np.nan_to_num(self.fusion.bounded(DEFAULT, ratios))
                 for ratios in (
-                    alone.apply(trials.scores, trials.categories),
+                    alone.apply(trials.scores, trials.categories, self._trust(best, trials)),
                     trials.scores[DEFAULT],
                 )
             )
@@ -137,7 +139,7 @@ def _with_side_information(
     name: str,
     options: CombinerOptions,
     dev: ScoredTrials,
-    lists: Mapping[str, ScoredTrials],
+    lists: Mapping[str, tuple[ScoredTrials, Array]],
     two_languages: bool,
 ) -> list[tuple[object, ...]]:
     def categories(trials: ScoredTrials) -> Categories:
@@ -151,10 +153,9 @@ def _with_side_information(
     bounds = Bounds.of(dev)
     return [
         (label, *result)
-        for stem, trials in lists.items()
-        for result in _measured(
-            stem, name, bounds.apply(combiner.apply(trials.scores, categories(trials))), trials
-        )
+        for stem, (trials, trust) in lists.items()
+        for ratios in [combiner.apply(trials.scores, categories(trials), trust)]
+        for result in _measured(stem, name, bounds.apply(ratios), trials)
     ]
 
 
