@@ -106,3 +106,14 @@ def test_caution_is_saved(fusion, tmp_path):
     np.testing.assert_array_equal(
         fused(Fusion.load(tmp_path / "fusion.json"), test), fused(fusion, test)
     )
+
+
+def test_the_small_ratios_of_few_speakers_keep_their_order(fusion):
+    unfamiliar = trials(1, neural=-0.2)
+    small = 0.1 * unfamiliar.scores["embedding"]
+
+    def wrong_side(speakers):
+        ratios = fusion.caution.among(speakers).apply("embedding", small, unfamiliar.categories)
+        return np.mean((ratios > 0) != unfamiliar.is_target)
+
+    assert wrong_side(2) < 0.2 < 0.23 < wrong_side(100)

@@ -5,17 +5,20 @@ The constants were chosen with the benchmark's pack, on kinds of speech that it 
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.combination.categories import Categories, unfamiliarity
+from voxcue.combination.evidence import doubt
 
 HALVED = 0.2
 """The excess of unfamiliarity at which evidence counts for half."""
 SHIFT = 7.0
 """The rise of strangers' log-likelihood ratios to expect from each unit of it."""
+SQUARED_RATIO = 20
+"""Of a typical trial, before doubt shrinks it."""
 UNFAMILIAR = -0.1
 """Few pairs that are like the training data lie above this."""
 
@@ -26,6 +29,7 @@ class Caution:
     """By system, the stream that describes the conditions which move its scores."""
     limits: Mapping[str, float] = field(default_factory=dict)
     """By stream, the unfamiliarity at which caution begins."""
+    shift: float = SHIFT
 
     @classmethod
     def of(
@@ -42,12 +46,16 @@ class Caution:
                 limits[stream] = float(np.nanquantile(measure, share))
         return cls({s: stream for s, stream in conditions.items() if stream in limits}, limits)
 
+    def among(self, speakers: int) -> "Caution":
+        """Few dev speakers give small ratios, whose order the whole shift would drown."""
+        return replace(self, shift=SHIFT / (1 + SQUARED_RATIO * doubt(speakers)))
+
     def trust(self, system: str, categories: Categories) -> Array:
         """The share of a system's evidence that counts, for each trial."""
         return 1 / (1 + (self._excess(system, categories) / HALVED) ** 2)
 
     def apply(self, system: str, ratios: Array, categories: Categories) -> Array:
-        shift = SHIFT * self._excess(system, categories)
+        shift = self.shift * self._excess(system, categories)
         return (ratios - shift) * self.trust(system, categories)
 
     def is_unfamiliar(self, categories: Categories) -> Array:

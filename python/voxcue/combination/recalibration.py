@@ -45,7 +45,7 @@ def recalibrated(fusion: Fusion, trials: ScoredTrials, conditions: Mapping[str, 
     keyed = replace(trials, scores={})
     bounds = {name: Bounds.of(keyed[~np.isnan(known[name])]) for name in known}
     limits = {**caution.limits, **dict.fromkeys(conditions.values(), 0.0)}
-    caution = Caution({**caution.conditions, **conditions}, limits)
+    caution = replace(caution, conditions={**caution.conditions, **conditions}, limits=limits)
     return replace(fusion, bounds={**fusion.bounds, **bounds}, caution=caution)
 
 

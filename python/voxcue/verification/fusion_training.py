@@ -47,7 +47,7 @@ def train_combinations(
         [name for name, role in about.items() if role.asr],
         [name for name, role in about.items() if role.part],
         combiners,
-        caution=Caution.of(conditions, covered, dev.categories),
+        caution=Caution.of(conditions, covered, dev.categories).among(dev.target_speakers),
     )
     ratios = fusion.calibrated(dev.scores, dev.categories)
 
