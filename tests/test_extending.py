@@ -85,7 +85,7 @@ def test_the_manuals_system_and_an_own_back_end_run_in_jobs(folder):
 def test_an_edit_to_an_own_part_redoes_its_system_alone(folder):
     def trained():
         paths = folder.glob("work/exp/verification/systems/*/any")
-        return {path.parts[-3]: path.stat().st_mtime_ns for path in paths}
+        return {path.parent.name: path.stat().st_mtime_ns for path in paths}
 
     before = trained()
     (folder / "parts/vectors.py").write_text(MORE["parts/vectors.py"].replace("v - ", "v - 1 * "))
