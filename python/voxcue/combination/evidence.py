@@ -1,11 +1,12 @@
 """How much dev trials can show. Trials of one speaker are dependent, so speakers are counted."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.combination.trials import ScoredTrials
+from voxcue.combination.trials import ScoredTrials, Scores
 
 TRIALS_EACH = 8
 """One speaker's target trials, or one pair's nontarget trials, count as at most this many."""
@@ -31,6 +32,12 @@ class Bounds(NamedTuple):
         ]
         targets, nontargets = (max(np.minimum(each, TRIALS_EACH).sum(), 1) for each in counts)
         return cls(-float(np.log1p(targets)), float(np.log1p(nontargets)))
+
+    @classmethod
+    def of_each(cls, ratios: Scores, dev: ScoredTrials) -> dict[str, "Bounds"]:
+        """By name, from the trials that each has a ratio for."""
+        keyed = replace(dev, scores={})
+        return {name: cls.of(keyed[~np.isnan(own)]) for name, own in ratios.items()}
 
     def apply(self, ratios: Array) -> Array:
         """Bent, not clipped, so that trials keep their order."""

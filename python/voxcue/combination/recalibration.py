@@ -42,8 +42,7 @@ def recalibrated(fusion: Fusion, trials: ScoredTrials, conditions: Mapping[str, 
             combiners[name] = replace(combiner, regressions=regressions)
             known[name] = combiners[name].apply(known, trials.categories)
 
-    keyed = replace(trials, scores={})
-    bounds = {name: Bounds.of(keyed[~np.isnan(known[name])]) for name in known}
+    bounds = Bounds.of_each(known, trials)
     limits = {**caution.limits, **dict.fromkeys(conditions.values(), 0.0)}
     caution = replace(caution, conditions={**caution.conditions, **conditions}, limits=limits)
     return replace(fusion, bounds={**fusion.bounds, **bounds}, caution=caution)

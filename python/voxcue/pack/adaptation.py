@@ -83,7 +83,8 @@ class Adapter:
             model = extractor.fitted([tables], dict(zip(sample.ids, sample.speakers, strict=True)))
             save_arrays(out / layout.STREAMS / stream / "model", model)
 
-        was, now = (own[~before.is_target] > 0 for own in (_ratios(self.fusion, before), after))
+        unadapted = _ratios(self.fusion, before)
+        was, now = (own[~before.is_target] > 0 for own in (unadapted, after))
         return Changes(
             len(sample.ids),
             sample.is_labelled,
@@ -91,7 +92,7 @@ class Adapter:
             list(self._embeddings),
             [name for name in fusion.names if fusion.needs([name]).intersection(self.systems)],
             (float(was.mean()), float(now.mean())),
-            self._held_out(sample, before) if sample.is_labelled else None,
+            self._held_out(sample, before, unadapted) if sample.is_labelled else None,
         )
 
     def _clustered(self, sample: Sample) -> Array:
@@ -132,7 +133,7 @@ class Adapter:
         return fusion, _ratios(replace(fusion, caution=Caution()), after)
 
     def _held_out(
-        self, sample: Sample, before: ScoredTrials
+        self, sample: Sample, before: ScoredTrials, unadapted: Array
     ) -> tuple[dict[str, Estimate], dict[str, Estimate]] | None:
         folds, after = before.speakers % FOLDS, np.zeros(len(before))
         for fold in range(FOLDS):
@@ -146,7 +147,7 @@ class Adapter:
             return None
         was, now = (
             detection_intervals(own[within], key.is_target, *key.speakers.T)
-            for own in (_ratios(self.fusion, before), after)
+            for own in (unadapted, after)
         )
         return was, now
 

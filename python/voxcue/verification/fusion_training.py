@@ -5,8 +5,6 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import NamedTuple
 
-import numpy as np
-
 from voxcue.arrays import Array
 from voxcue.combination.caution import Caution
 from voxcue.combination.combiner import Combiner
@@ -64,8 +62,7 @@ def train_combinations(
             combiners[name], ratios[name] = result
             if as_systems:
                 about[name] = about[combiners[name].systems[0]]._replace(part=False)
-    keyed = replace(dev, scores={})
-    bounds = {name: Bounds.of(keyed[~np.isnan(ratios[name])]) for name in fusion.names}
+    bounds = Bounds.of_each({name: ratios[name] for name in fusion.names}, dev)
     return replace(fusion, bounds=bounds), ratios
 
 
