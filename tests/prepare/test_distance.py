@@ -7,7 +7,8 @@ from voxcue.engine.recipe_settings import DistanceDesign
 from voxcue.errors import VoxcueError
 from voxcue.prepare.distance import rearrange
 
-DESIGN = DistanceDesign(3, (0, 4), (60, 10), 6, 60, 10, 30, 1)
+DESIGN = DistanceDesign(3, (0, 4), (60, 10), 6, 60, 60, 10, 2, 4, 30, 1)
+IDENTIFIED = ("distance", "long_enrolments")
 
 
 def sides(speaker, *sessions, channel="clean"):
@@ -25,6 +26,7 @@ def sides(speaker, *sessions, channel="clean"):
 @pytest.fixture
 def sets():
     train = [*sides("c", [60], [14]), *sides("d", [60], [60]), *sides("e", [60], channel="far")]
+    train += sides("long", [60, 60, 60, 25])
     corpus = {
         "dev": [*sides("a", [57], [40, 40]), *sides("once", [60, 60])],
         "eval": [*sides("b", [60], [50]), *sides("phoned", [60], [60], channel="tel")],
@@ -57,8 +59,25 @@ def test_tests_have_their_length_or_are_a_side_nearly_as_long(sets):
     }
 
 
+def test_no_speaker_enrols_more_than_the_others(sets):
+    enrolled = [r for r in sets["distance"] if r.labels["use"] == "enrol"]
+    assert Counter(r.speaker for r in enrolled) == {"a": 12, "b": 12, "c": 12}
+
+
+def test_a_long_enrolment_is_counted_in_minutes_and_leaves_its_last_side_to_test(sets):
+    pieces = Counter(
+        (r.id.partition("-10s")[0], r.labels["use"], r.labels.get("minute"), r.effect)
+        for r in sets["long_enrolments"]
+    )
+    assert pieces == {
+        ("long-0-0", "enrol", "1", "distance:4"): 6,
+        ("long-0-1", "enrol", "2", "distance:4"): 6,
+        ("long-0-3", "own_session", None, "distance:4"): 2,
+    }
+
+
 def test_nothing_else_is_trained_on_the_identified_speakers(sets):
-    trained = {r.speaker for name in sets if name != "distance" for r in sets[name]}
+    trained = {r.speaker for name in sets if name not in IDENTIFIED for r in sets[name]}
     assert trained == {"d", "e"}
 
 

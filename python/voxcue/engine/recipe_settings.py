@@ -118,7 +118,10 @@ class DistanceDesign:
     lengths: Annotated[tuple[Positive, ...], Limits(min_length=1)]
     most_tests: Count
     most_test_seconds: Positive
+    enrolment_seconds: Positive
     enrolment_piece: Positive
+    long_minutes: Count
+    long_feet: NonNegative
     background_seconds: Positive
     english_minutes: NonNegative
 
