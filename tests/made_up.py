@@ -34,6 +34,9 @@ class OneBatch:
     def batches(self):
         return [self.batch]
 
+    def sum(self, function, *args):
+        return function(self, *args)
+
     def map(self, function, *args):
         return [function(self.batch, *args)]
 

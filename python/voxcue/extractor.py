@@ -65,7 +65,7 @@ class Batch(Protocol):
 
 
 class TrainingData(Protocol):
-    """The recordings that a stream's `train_on` and `where` settings select."""
+    """The recordings that a stream's `train_on`, `where` and `train_size` settings select."""
 
     @property
     def recordings(self) -> Sequence[Recording]: ...
@@ -79,6 +79,11 @@ class TrainingData(Protocol):
         self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[R]:
         """Call `function` on every batch in a job array. The results' order is fixed."""
+
+    def sum(
+        self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
+    ) -> R:
+        """The sum of what `map` gives. The jobs do most of the adding, which saves the disk."""
 
     def run(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Call `function` once, as a job."""
@@ -96,6 +101,8 @@ class Extractor:
     """The only labels that `extract` is shown, such as `text` for users' own transcripts."""
     accelerated: ClassVar[bool] = False
     """Whether its jobs ask for a GPU when the settings name one."""
+    stored: ClassVar[bool] = True
+    """False for values that are large and quickly made: each job that reads them makes them."""
 
     def part_names(self) -> Sequence[str]:
         """The keys of the dicts that `extract` yields, so that a conf is checked against them."""

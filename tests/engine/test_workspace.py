@@ -9,6 +9,8 @@ import soundfile
 
 from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import write_data
+from voxcue.corpus.sampling import sample
+from voxcue.engine import pieces
 from voxcue.engine.configuration import resolve
 from voxcue.engine.jobs import Jobs
 from voxcue.engine.workspace import Workspace
@@ -75,6 +77,21 @@ def test_a_skipped_stage_that_is_out_of_date_is_refused(redone, monkeypatch):
     assert redone() == {}
     with pytest.raises(VoxcueError, match="run again with --stage 1"):
         redone("stream.mfcc.options.num-ceps = 13")
+
+
+def test_a_sample_is_extracted_alone_and_serves_the_whole_set_later(redone, monkeypatch):
+    monkeypatch.setattr(pieces, "USED_WHOLE", 2)
+    monkeypatch.setattr(pieces, "FIRST_TIER", 2)
+    write_data(Path("data/large"), [record(f"large{n}", n) for n in range(8)])
+    rows = sorted(r.id for r in sample(Workspace().recordings("large"), 2))
+    assert list(Workspace().values("vad", "large", rows)) == rows
+    assert sorted(Workspace().extracted_rows("audio", "large")) == rows
+
+    first = {path: path.stat().st_mtime_ns for path in Path().glob("exp/*/*/large/*/*.ark")}
+    assert len(Workspace().values("vad", "large")) == 8
+    Workspace().extract(["vad"], ["large"], rows)
+    assert len(Path("exp/streams/vad/large/value.scp").read_text().splitlines()) == 8
+    assert first and first == {path: path.stat().st_mtime_ns for path in first}
 
 
 def test_an_unusable_training_recording_is_skipped_and_listed(redone):

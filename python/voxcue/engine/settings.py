@@ -25,6 +25,8 @@ class StreamTraining:
 
     train_on: tuple[str, ...] = ("train",)
     where: Mapping[str, str] = field(default_factory=dict)
+    train_size: Count = 8000
+    """At most this many recordings of each set."""
 
 
 @dataclass(frozen=True)

@@ -4,12 +4,14 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 from voxcue.audio.recording import Recording
-from voxcue.engine.pipeline import NOT_FINITE, InputBatch, Pipeline
-from voxcue.engine.settings import part_of, stream_of
+from voxcue.engine.pipeline import NOT_FINITE, InMemory, InputBatch, Pipeline
+from voxcue.engine.settings import Settings, named, part_of, stream_of
 from voxcue.engine.stamps import mark_done, mend
 from voxcue.errors import VoxcueError, examples
+from voxcue.extractor import OptionalStream, Stream
 from voxcue.files import remove, whole_folder, write_text
 from voxcue.kaldi.archives import Table, is_text, read_lines, read_table, write_table
 
@@ -17,6 +19,25 @@ from voxcue.kaldi.archives import Table, is_text, read_lines, read_table, write_
 def read_part(folder: Path, part: str) -> Table:
     stored = [path for suffix in ("ark", "txt") if (path := folder / f"{part}.{suffix}").exists()]
     return read_table(stored[0]) if stored else {}
+
+
+class Inputs(NamedTuple):
+    stored: list[str]
+    """The streams whose shards a job reads."""
+    passing: list[str]
+    """Those that it makes from them on the way, and does not keep."""
+
+
+def inputs_of(settings: Settings, stream: str) -> Inputs:
+    stored, passing = [], []
+    for source in map(stream_of, named(settings.extractor(stream), Stream, OptionalStream)):
+        if settings.extractor(source).stored:
+            stored.append(source)
+        else:
+            further = inputs_of(settings, source)
+            stored += further.stored
+            passing += [*further.passing, source]
+    return Inputs(list(dict.fromkeys(stored)), list(dict.fromkeys(passing)))
 
 
 @dataclass(frozen=True)
@@ -28,15 +49,15 @@ class Shard:
     recordings: Sequence[Recording]
     inputs: Mapping[str, Path]
 
-    def read(self, name: str) -> Table:
-        return read_part(self.inputs[stream_of(name)], part_of(name))
-
     def batch(self) -> InputBatch:
-        return self.pipeline.batch(self.stream, self.recordings, self.read)
+        return self.pipeline.batch(self.stream, self.recordings, _Tables(self).__getitem__)
 
     def extract(self, folder: Path) -> None:
         """The folder's name is its fingerprint."""
-        outputs = self.pipeline.extract(self.stream, self.recordings, self.read)
+        tables = _Tables(self)
+        outputs = self.pipeline.extract(self.stream, self.recordings, tables.__getitem__)
+        for passing in tables.outputs.values():
+            outputs.skipped |= passing.skipped
         mend(folder)
         with whole_folder(folder) as scratch:
             for part, table in outputs.parts.items():
@@ -50,6 +71,19 @@ class Shard:
             if outputs.skipped:
                 write_table(scratch / "skipped", outputs.skipped)
             mark_done(scratch, folder.name)
+
+
+class _Tables(InMemory):
+    """A shard's inputs: read if they are stored, and made if not."""
+
+    def __init__(self, shard: Shard) -> None:
+        super().__init__(shard.pipeline, shard.recordings)
+        self._folders = shard.inputs
+
+    def __getitem__(self, name: str) -> Table:
+        if folder := self._folders.get(stream_of(name)):
+            return read_part(folder, part_of(name))
+        return super().__getitem__(name)
 
 
 def write_indexes(folder: Path, shards: Sequence[Path]) -> None:

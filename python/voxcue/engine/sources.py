@@ -26,7 +26,8 @@ Name = tuple[str, str]
 
 BOOKKEEPING = re.compile(
     r"voxcue\.(errors|files|ownership|root|steps\.once|engine\."
-    r"(behind|code|configuration|jobs|parts|settings|sources|stamps|validation|workspace))\b"
+    r"(behind|code|configuration|jobs|parts|pieces|settings|sources|stamps|training_data|"
+    r"validation|workspace))\b"
 )
 """Code that decides when and where work is done. What it hands on is among an output's inputs."""
 ALWAYS = "*"

@@ -1,34 +1,27 @@
 """The work folder: makes each stream for each set once, and again when what makes it changes."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Concatenate, NamedTuple
+from typing import NamedTuple
 
 from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
+from voxcue.corpus.sampling import sample
 from voxcue.engine import stamps
 from voxcue.engine.behind import archives_behind
 from voxcue.engine.code import code_of
 from voxcue.engine.jobs import Jobs
-from voxcue.engine.pipeline import Pipeline, split, unlabelled
+from voxcue.engine.pieces import Piece, pieces_of
+from voxcue.engine.pipeline import Pipeline
 from voxcue.engine.recipe_settings import RecipeSettings
 from voxcue.engine.settings import files_of, named, part_of, stream_of
-from voxcue.engine.shards import Shard, read_part, require_values, write_indexes
+from voxcue.engine.shards import Shard, inputs_of, read_part, require_values, write_indexes
+from voxcue.engine.training_data import StoredTrainingData
 from voxcue.errors import VoxcueError
-from voxcue.extractor import (
-    Batch,
-    Extractor,
-    Model,
-    ModelOf,
-    OptionalStream,
-    P,
-    R,
-    Stream,
-)
+from voxcue.extractor import Extractor, ModelOf
 from voxcue.files import whole_folder
 from voxcue.kaldi.archives import Value
 
@@ -36,6 +29,11 @@ log = logging.getLogger(__name__)
 
 ASR, ASR_SPEECH = Path("exp/asr"), "asr_speech"
 """The recogniser's folder, and the set in it that holds the speech chosen to train it."""
+
+Rows = Collection[str] | None
+"""The ids of the recordings that are needed; None for all."""
+Places = Mapping[str, Sequence[int]]
+"""By set, the numbers of some of its pieces."""
 
 
 class Output(NamedTuple):
@@ -64,7 +62,8 @@ class Workspace:
         self.pipeline = Pipeline(self.settings, folder.resolve() / streams)
         self.jobs = Jobs(folder, self.settings.device, self.settings.job_memory, exp)
         self._recordings: dict[str, list[Recording]] = {}
-        self._shard_folders: dict[tuple[str, str], list[Path]] = {}
+        self._pieces: dict[str, list[Piece]] = {}
+        self._made: dict[tuple[str, str, int], Path] = {}
         self._model_digests: dict[str, str] = {}
 
     def data_folder(self, name: str) -> Path:
@@ -78,6 +77,11 @@ class Workspace:
         if name not in self._recordings:
             self._recordings[name] = read_data(self.data_folder(name))
         return self._recordings[name]
+
+    def pieces(self, name: str) -> list[Piece]:
+        if name not in self._pieces:
+            self._pieces[name] = pieces_of(self.recordings(name))
+        return self._pieces[name]
 
     def can_make(self, streams: Iterable[str]) -> bool:
         """Whether the models and archives that these streams stand on are there."""
@@ -101,29 +105,39 @@ class Workspace:
             log.debug("%s: %d to do", name.replace("_", " "), len(left))
             list(self.jobs.map(name, _fill, left, accelerated))
 
-    def extract(self, streams: Iterable[str], sets: Sequence[str]) -> None:
+    def extract(self, streams: Iterable[str], sets: Sequence[str], rows: Rows = None) -> None:
+        """Make the shards that hold `rows`: few, if those are a `sample` of their set."""
+        places = {name: self._holding(name, rows) for name in sorted(sets)}
         for stream in streams:
             self.settings.upstream([stream])  # refuses a cycle
-            self._extract(stream_of(stream), sets)
+            self._extract(stream_of(stream), places)
 
-    def shard_folders(self, stream: str, name: str) -> list[Path]:
+    def shard_folders(self, stream: str, name: str, rows: Rows = None) -> list[Path]:
         """Where a set's values lie. As inputs of `once`, they stand for those values."""
-        self.extract([stream], [name])
-        return self._shard_folders[stream_of(stream), name]
+        self.extract([stream], [name], rows)
+        return [self._made[stream_of(stream), name, n] for n in self._holding(name, rows)]
 
-    def values(self, stream: str, name: str) -> dict[str, Value]:
-        """A whole set's values in memory: for vectors and strings, not for frames."""
-        tables = (read_part(path, part_of(stream)) for path in self.shard_folders(stream, name))
-        return dict(
-            sorted((item for table in tables for item in table.items()), key=lambda i: i[0])
-        )
+    def values(self, stream: str, name: str, rows: Rows = None) -> dict[str, Value]:
+        """In memory, and by id: for vectors and strings, not for frames."""
+        found: dict[str, Value] = {}
+        keys = None if rows is None else set(rows)
+        for folder in self.shard_folders(stream, name, rows):
+            table = read_part(folder, part_of(stream))
+            found |= {key: table[key] for key in table if keys is None or key in keys}
+        return {key: found[key] for key in sorted(found)}
+
+    def extracted_rows(self, stream: str, name: str) -> set[str]:
+        """Those that have a shard, be it up to date or not."""
+        begun = self._on_disk(stream_of(stream), name).values()
+        return {r.id for n in begun if n is not None for r in self.pieces(name)[n].recordings}
 
     def model(self, stream: str) -> str:
         """Train a stream's model if it has one, and return a digest of how it extracts."""
         if stream not in self._model_digests:
             extractor = self.settings.extractor(stream)
             table = self.settings.stream[stream]
-            used = [self.model(stream_of(name)) for name in named(extractor, ModelOf)]
+            models = [*named(extractor, ModelOf), *inputs_of(self.settings, stream).passing]
+            used = [self.model(stream_of(name)) for name in models]
             externals = [self.folder / path for path in files_of(extractor).values()]
             externals += [archive for path in externals for archive in archives_behind(path)]
             made_from = stamps.fingerprint([table, used, externals, code_of(extractor, Shard)])
@@ -135,69 +149,106 @@ class Workspace:
             self._model_digests[stream] = stamps.fingerprint([made_from, folder])
         return self._model_digests[stream]
 
-    def _training_data(self, stream: str) -> "StoredTrainingData":
+    def _training_data(self, stream: str) -> StoredTrainingData:
         training = self.settings.training(stream)
         sets, where = list(filter(self.has, training.train_on)), training.where.items()
         if training.train_on == ("train",) and not sets:
             raise VoxcueError(f"[stream.{stream}] needs a training set: give one with --train")
-        shards = []
-        for shard in self._shards(stream, sets):
-            kept = [r for r in shard.recordings if all(r.labels.get(k) == v for k, v in where)]
-            if kept:
-                shards.append(Shard(shard.pipeline, stream, kept, shard.inputs))
-        return StoredTrainingData(self, stream, shards)
-
-    def _shards(self, stream: str, sets: Sequence[str]) -> list[Shard]:
-        """The sets in pieces, with every input of `stream` made."""
-        inputs = named(self.settings.extractor(stream), Stream, OptionalStream)
-        sources = list(dict.fromkeys(map(stream_of, inputs)))
-        for source in sources:
-            self._extract(source, sets)
-        # Jobs get a pipeline of their own: this one's loaded models need not travel.
-        pipeline = Pipeline(self.settings, self.pipeline.folder)
-        return [
-            Shard(pipeline, stream, piece, {s: self._shard_folders[s, name][i] for s in sources})
-            for name in sets
-            for i, piece in enumerate(split(self.recordings(name)))
-        ]
-
-    def _extract(self, stream: str, sets: Sequence[str]) -> None:
-        if all((stream, name) in self._shard_folders for name in sets):
-            return
-        model, extractor = self.model(stream), self.settings.extractor(stream)
-        self._shards(stream, sets)
-        sets = sorted({name for name in sets if (stream, name) not in self._shard_folders})
-        homes = {name: self.pipeline.folder / stream / name for name in sets}
-        planned: dict[str, dict[Path, Shard]] = {name: {} for name in sets}
+        rows = {}
         for name in sets:
-            for shard in self._shards(stream, [name]):
-                shown = [unlabelled(r, extractor.labels) for r in shard.recordings]
-                planned[name][homes[name] / stamps.fingerprint([model, shown, shard.inputs])] = (
-                    shard
-                )
+            own = [r for r in self.recordings(name) if all(r.labels.get(k) == v for k, v in where)]
+            rows[name] = {recording.id for recording in sample(own, training.train_size)}
+        places = {name: self._holding(name, rows[name]) for name in sets}
+        for source in inputs_of(self.settings, stream).stored:
+            self._extract(source, places)
+        pipeline = self._travelling()
+        shards = [
+            Shard(pipeline, stream, kept, self._input_folders(stream, name, n))
+            for name in sets
+            for n in places[name]
+            for kept in [[r for r in self.pieces(name)[n].recordings if r.id in rows[name]]]
+        ]
+        return StoredTrainingData(self.pipeline, self.jobs, stream, shards)
 
+    def _extract(self, stream: str, places: Places) -> None:
+        places = {
+            name: numbers
+            for name, numbers in places.items()
+            if not all((stream, name, n) in self._made for n in numbers)
+        }
+        if not places:
+            return
+        # Before the model, so that its training set shares their job arrays.
+        for source in inputs_of(self.settings, stream).stored:
+            self._extract(source, places)
+        planned = {(s, n): self._folder(stream, s, n) for s in places for n in places[s]}
+        homes, pipeline = {s: self.pipeline.folder / stream / s for s in places}, self._travelling()
         with ExitStack() as locks:
             for home in homes.values():
                 locks.enter_context(stamps.locked(home))
                 home.mkdir(exist_ok=True)
             left = [
-                (shard, folder)
-                for plan in planned.values()
-                for folder, shard in plan.items()
+                (Shard(pipeline, stream, self.pieces(name)[n].recordings, inputs), folder)
+                for (name, n), folder in planned.items()
                 if not stamps.is_done(folder, folder.name)
+                for inputs in [self._input_folders(stream, name, n)]
             ]
             if left:
                 stamps.refuse_if_skipped(f"stream {stream}")
-                log.debug("extracting %s (%s)", stream, ", ".join(sets))
-                list(self.jobs.map(stream, Shard.extract, left, extractor.accelerated))
-            for name, plan in planned.items():
-                for stale in {path for path in homes[name].glob("[!.]*") if path.is_dir()} - {
-                    *plan
-                }:
-                    stamps.discard(stale)
-                write_indexes(homes[name], list(plan))
-                require_values(homes[name])
-                self._shard_folders[stream, name] = list(plan)
+                log.debug("extracting %s (%s)", stream, ", ".join(places))
+                accelerated = self.settings.extractor(stream).accelerated
+                list(self.jobs.map(stream, Shard.extract, left, accelerated))
+            self._made |= {(stream, *place): folder for place, folder in planned.items()}
+            for name, home in homes.items():
+                write_indexes(home, self._without_stale(stream, name))
+                require_values(home)
+
+    def _holding(self, name: str, rows: Rows) -> Sequence[int]:
+        pieces = self.pieces(name)
+        if rows is None:
+            return range(len(pieces))
+        keys = set(rows)
+        return [n for n, own in enumerate(pieces) if any(r.id in keys for r in own.recordings)]
+
+    def _travelling(self) -> Pipeline:
+        """For jobs: the models that this process has loaded need not go along."""
+        return Pipeline(self.settings, self.pipeline.folder)
+
+    def _input_folders(self, stream: str, name: str, number: int) -> dict[str, Path]:
+        return {s: self._made[s, name, number] for s in inputs_of(self.settings, stream).stored}
+
+    def _folder(self, stream: str, name: str, number: int) -> Path:
+        """A shard is named after its piece, and after all that it is made from."""
+        piece, inputs = self.pieces(name)[number], self._input_folders(stream, name, number)
+        run = [stream, *inputs_of(self.settings, stream).passing]
+        labels = frozenset(label for each in run for label in self.settings.extractor(each).labels)
+        made_from = stamps.fingerprint([self.model(stream), piece.state(labels), inputs])
+        return self.pipeline.folder / stream / name / f"{piece.name}-{made_from}"
+
+    def _on_disk(self, stream: str, name: str) -> dict[Path, int | None]:
+        """Each shard, with the number of its piece if the set still has that."""
+        numbers = {piece.name: n for n, piece in enumerate(self.pieces(name))}
+        found = filter(Path.is_dir, sorted((self.pipeline.folder / stream / name).glob("[!.]*")))
+        return {folder: numbers.get(folder.name.partition("-")[0]) for folder in found}
+
+    def _without_stale(self, stream: str, name: str) -> list[Path]:
+        """The shards that are up to date, whoever asked for them. The others are removed."""
+        kept = []
+        for folder, number in self._on_disk(stream, name).items():
+            if number is not None and self._finished(stream, name, number) == folder:
+                kept.append(folder)
+            else:
+                stamps.discard(folder)
+        return kept
+
+    def _finished(self, stream: str, name: str, number: int) -> Path | None:
+        if (stream, name, number) not in self._made:
+            sources = inputs_of(self.settings, stream).stored
+            if all(self._finished(source, name, number) for source in sources):
+                folder = self._folder(stream, name, number)
+                if stamps.is_done(folder, folder.name):
+                    self._made[stream, name, number] = folder
+        return self._made.get((stream, name, number))
 
 
 def _fill(folder: Path, fingerprint: str, make: Callable[[Path], object]) -> None:
@@ -209,47 +260,6 @@ def _fill(folder: Path, fingerprint: str, make: Callable[[Path], object]) -> Non
                 stamps.mark_done(scratch, fingerprint)
 
 
-def _train(stream: str, extractor: Extractor, data: "StoredTrainingData", folder: Path) -> None:
+def _train(stream: str, extractor: Extractor, data: StoredTrainingData, folder: Path) -> None:
     log.debug("training %s", stream)
     extractor.train(data, folder)
-
-
-@dataclass
-class StoredTrainingData:
-    """The `TrainingData` that extractors get."""
-
-    workspace: Workspace
-    stream: str
-    shards: Sequence[Shard]
-    passes: int = 0
-
-    @property
-    def recordings(self) -> Sequence[Recording]:
-        return [recording for shard in self.shards for recording in shard.recordings]
-
-    def batches(self) -> Iterator[Batch]:
-        return (shard.batch() for shard in self.shards)
-
-    def model_of(self, stream: str) -> Model:
-        return self.workspace.pipeline.model_of(stream)
-
-    def map(
-        self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
-    ) -> Iterator[R]:
-        return self._submit(_on_batch, [(function, shard, args, kwargs) for shard in self.shards])
-
-    def run(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
-        (result,) = self._submit(partial(function, *args, **kwargs), [()])
-        return result
-
-    def _submit(self, function: Callable[..., R], calls: Sequence[Sequence[object]]) -> Iterator[R]:
-        self.passes += 1
-        accelerated = self.workspace.settings.extractor(self.stream).accelerated
-        name = f"train_{self.stream}.{self.passes}"
-        return self.workspace.jobs.map(name, function, calls, accelerated)
-
-
-def _on_batch(
-    function: Callable[..., R], shard: Shard, args: Sequence[object], kwargs: Mapping[str, object]
-) -> R:
-    return function(shard.batch(), *args, **kwargs)

@@ -66,6 +66,7 @@ def _classified(workspace: Workspace) -> dict[str, list[str]]:
 
 
 def _check_stream(workspace: Workspace, stream: str) -> None:
-    """For the sets that it has been extracted for."""
+    """For the rows that it has been extracted for."""
     folders = (workspace.pipeline.folder / stream_of(stream)).glob("*")
-    workspace.extract([stream], [folder.name for folder in folders if workspace.has(folder.name)])
+    for name in filter(workspace.has, (folder.name for folder in folders)):
+        workspace.extract([stream], [name], workspace.extracted_rows(stream, name) or None)

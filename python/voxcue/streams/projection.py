@@ -35,7 +35,7 @@ class LdaMllt(Extractor):
     """With an alignment: which of its frames these are."""
 
     def train(self, data: TrainingData, folder: Path) -> None:
-        moments = np.asarray(sum(data.map(self._moments)))
+        moments = np.asarray(data.sum(self._moments))
         save_arrays(folder, {"projection": train_lda_mllt(moments, self.dimensions)})
 
     def extract(self, batch: Batch, model: Arrays) -> Extracted:

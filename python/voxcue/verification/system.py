@@ -12,6 +12,7 @@ import numpy as np
 from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
 from voxcue.backends.base import Verifier
+from voxcue.corpus.sampling import sample
 from voxcue.engine.parts import instantiate
 from voxcue.engine.settings import Settings, SystemSettings
 from voxcue.errors import VoxcueError
@@ -78,7 +79,7 @@ class System:
 
     def background(self, owner: str, recordings: Sequence[Recording]) -> list[Recording]:
         own = [r for r in recordings if owner in (ANY, r.labels.get("gender"))]
-        return [own[row] for row in _evenly(own, np.ones(len(own)), self.sizes["background"])]
+        return sample(own, self.sizes["background"])
 
     def usable(self, recordings: Sequence[Recording], values: Container[str]) -> list[Recording]:
         own = [recording for recording in recordings if recording.id in values]
@@ -145,18 +146,10 @@ def _shuffled(text: str) -> int:
 
 
 def _evenly(recordings: Sequence[Recording], allowed: Array, most: int) -> Array:
-    """Rows of a sample that has every speaker's first recording before anyone's second.
-
-    A recording's augmented copies follow it, since channels are learnt from their differences.
-    """
-
-    def order(row: int) -> tuple[int, bool, int]:
-        recording = recordings[row]
-        return _shuffled(recording.original), bool(recording.effect), _shuffled(recording.id)
-
+    """Rows of a sample that has every speaker's first recording before anyone's second."""
     seen: Counter[str] = Counter()
     turns = {}
-    for row in sorted(np.flatnonzero(allowed).tolist(), key=order):
+    for row in sorted(np.flatnonzero(allowed).tolist(), key=lambda n: _shuffled(recordings[n].id)):
         seen[recordings[row].speaker] += 1
         turns[row] = seen[recordings[row].speaker]
     return np.sort(sorted(turns, key=turns.__getitem__)[:most])

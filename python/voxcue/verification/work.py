@@ -9,7 +9,7 @@ from pathlib import Path
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.engine.code import code_of
-from voxcue.engine.pipeline import split
+from voxcue.engine.pieces import pieces_of
 from voxcue.engine.settings import part_of
 from voxcue.engine.shards import read_part
 from voxcue.engine.workspace import Output, Workspace
@@ -25,6 +25,7 @@ SIDES, NAP, VECTORS, SYSTEMS, RAW, NORMALISED, FUSION, ANALYSIS = (
     HOME / name
     for name in ("sides", "nap", "vectors", "systems", "raw", "normalised", "fusion", "analysis")
 )
+BACKGROUND = ("train", "train_augmented")
 SPLITS = ("dev", "eval")
 
 
@@ -57,12 +58,25 @@ def represent(
     if only:
         streams = [stream for stream in settings.upstream(streams) if stream in only]
     with_copies = settings.system[system].augmented
-    workspace.extract(streams, [n for n in sets if with_copies or not n.endswith("_augmented")])
+    sets = [name for name in sets if with_copies or not name.endswith("_augmented")]
+    workspace.extract(streams, sets, rows_used(workspace, [system], sets))
+
+
+def rows_used(workspace: Workspace, systems: Sequence[str], sets: Sequence[str]) -> set[str]:
+    """The ids that these systems read: their backgrounds, and all of any other set."""
+    rows = {r.id for name in sets if name not in BACKGROUND for r in workspace.recordings(name)}
+    for system in systems:
+        table = workspace.settings.system[system]
+        own = [name for name in BACKGROUND[: None if table.augmented else 1] if name in sets]
+        recordings = [recording for name in own for recording in workspace.recordings(name)]
+        built = System.of(system, table)
+        rows |= {r.id for owner in built.streams for r in built.background(owner, recordings)}
+    return rows
 
 
 def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet]) -> None:
     """What run.sh's steps do for these systems, from their streams to their normalised scores."""
-    background = list(filter(workspace.has, ("train", "train_augmented")))
+    background = list(filter(workspace.has, BACKGROUND))
     for name in names:
         represent(workspace, name, [*background, *(each.name for each in sets)])
     tables = {name: workspace.settings.system[name] for name in names}
@@ -103,7 +117,7 @@ def _describe(
     folder: Path,
 ) -> None:
     sides: dict[str, object] = {}
-    for index, batch in enumerate(split(recordings)):
+    for index, piece in enumerate(pieces_of(recordings)):
         tables = {stream: read_part(own[index], part_of(stream)) for stream, own in shards.items()}
-        sides |= {key: asdict(s) for key, s in describer.describe(batch, tables).items()}
+        sides |= {k: asdict(s) for k, s in describer.describe(piece.recordings, tables).items()}
     (folder / SIDES_FILE).write_text(json.dumps(sides, indent=1), encoding="utf-8")
