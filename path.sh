@@ -9,9 +9,11 @@
 
 VOXCUE_ROOT=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")" && pwd)
 VOXCUE_CACHE=${VOXCUE_CACHE:-${XDG_CACHE_HOME:-~/.cache}/voxcue}
-[[ $VOXCUE_CACHE == /* ]] || VOXCUE_CACHE=$PWD/$VOXCUE_CACHE
-[[ ${VOXCUE_SPEAKER_MODEL:-/} == [/~]* ]] || VOXCUE_SPEAKER_MODEL=$PWD/$VOXCUE_SPEAKER_MODEL
 export VOXCUE_ROOT VOXCUE_CACHE
+# Jobs start in another folder.
+for _name in VOXCUE_CACHE VOXCUE_SPEAKER_MODEL KALDI_ROOT HF_HOME HF_HUB_CACHE; do
+  [[ ${!_name:-/} == [/~]* ]] || export "$_name=$PWD/${!_name}"
+done
 
 # Move folder $2 to the front of the search path named $1, so that sourcing twice adds nothing.
 _put_first() {
@@ -39,14 +41,14 @@ fi
 [[ ${VOXCUE_PYTHON:-} != */* ]] || _put_first PATH "${VOXCUE_PYTHON%/*}"
 _put_first PATH "$VOXCUE_ROOT/utils"
 unset -f _put_first
-unset _folder
+unset _folder _name
 
 export MPLCONFIGDIR=$VOXCUE_CACHE/matplotlib
 [[ ${HF_HOME:-} ]] || export HF_HUB_CACHE=${HF_HUB_CACHE:-$VOXCUE_CACHE/models}
 # Kaldi's files are sorted by byte, and their text is UTF-8.
 export LC_ALL=C PYTHONUTF8=1
-# The parallel work is done by jobs, not threads.
-export OMP_NUM_THREADS=1 OPENBLAS_NUM_THREADS=1 MKL_NUM_THREADS=1
+# The parallel work is done by jobs, not threads. OpenBLAS, MKL, PyTorch and Arrow all follow this.
+export OMP_NUM_THREADS=${OMP_NUM_THREADS:-1}
 # glibc would hand each block's memory back to the kernel, and fault it in again for the next.
 export MALLOC_TOP_PAD_=$((64 << 20)) MALLOC_MMAP_THRESHOLD_=$((32 << 20))
 

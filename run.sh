@@ -16,7 +16,9 @@ systems=            # only these systems or named sets, such as "gmm sv_mfcc" or
 stage=0             # start here; earlier stages are only checked to be up to date
 stop_stage=9        # stop after this one
 cmd=                # the job runner, instead of the one in cmd.sh
-nj=$(getconf _NPROCESSORS_ONLN) # jobs at once
+nj=$("$root/utils/cores.sh") # jobs at once
+cuda_cmd=${cuda_cmd:-} # the runner of jobs on a GPU, if it is another
+cuda_nj=${cuda_nj:-}   # how many of those, if not --nj
 
 # shellcheck source=utils/parse_options.sh
 . "$root/utils/parse_options.sh"

@@ -4,10 +4,12 @@
 
 silence=1 # in every language directory that voxcue makes
 piece=$dir/pieces/JOB
+runner=$(voxcue step runner -- "$train_cmd")
+submit() { OMP_NUM_THREADS=1 eval "$runner" '"$@"'; }
 
 # one_job NAME COMMAND... runs COMMAND once; each_piece runs it for every piece, as JOB.
-one_job() { $train_cmd "$dir/log/$1.log" "${@:2}"; }
-each_piece() { $train_cmd --max-jobs-run "$nj" JOB=1:"$pieces" "$dir/log/$1.JOB.log" "${@:2}"; }
+one_job() { submit "$dir/log/$1.log" "${@:2}"; }
+each_piece() { submit --max-jobs-run "$nj" JOB=1:"$pieces" "$dir/log/$1.JOB.log" "${@:2}"; }
 
 # every NAME lists each piece's file of that name, in a fixed order.
 every() { seq -f "$dir/pieces/%g/$1" "$pieces"; }

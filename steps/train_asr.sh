@@ -20,7 +20,8 @@ nj=${nj:?}           # jobs at once
 (($# == 2)) || refuse_option "give DATA and OUT: see --help"
 source=$1 dir=$2
 data=$dir/data lang=$dir/lang
-export nj train_cmd=$cmd
+train_cmd=$(voxcue step runner --conf="$conf" -- "$cmd")
+export nj train_cmd
 
 model=$(voxcue step setting --conf="$conf" stream.asr_features.model)
 if [[ $model != exp/asr/final ]]; then

@@ -77,10 +77,19 @@ def is_own_python() -> bool:
 
 def check_packages(wanted: dict[str, str]) -> None:
     """The user's own environment is never changed."""
-    missing = [line for name, line in wanted.items() if not any(metadata.distributions(name=name))]
+    missing = [
+        line
+        for name, line in wanted.items()
+        if not any(metadata.distributions(name=name)) and not has_gpu_build(name, sys.path)
+    ]
     if missing:
         cure = shlex.join([sys.executable, "-m", "pip", "install", *missing])
         raise VoxcueError(f"some packages are missing. Install them with: {cure}")
+
+
+def has_gpu_build(name: str, folders: list[str]) -> bool:
+    """onnxruntime-gpu has onnxruntime's files, so installing that would spoil it."""
+    return any(metadata.distributions(name=f"{name}-gpu", path=folders))
 
 
 def install_packages(python: Path, wanted: dict[str, str]) -> None:
@@ -99,7 +108,10 @@ def install_packages(python: Path, wanted: dict[str, str]) -> None:
         if not present and run([base_python, "-m", "venv", "--clear", str(ENVIRONMENT)], lock):
             raise VoxcueError("Python could not make an environment, for the reason above")
         pip = [str(python), "-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile"]
-        status = run([*pip, "--disable-pip-version-check", *wanted.values()], lock)
+        folders = [str(path) for path in ENVIRONMENT.glob("lib/*/site-packages")]
+        lines = [line for name, line in wanted.items() if not has_gpu_build(name, folders)]
+        # On an old Linux, an older wheel is better than a newer release that needs a compiler.
+        status = run([*pip, "--disable-pip-version-check", "--prefer-binary", *lines], lock)
         if status == 0:
             write_receipt(receipt, list((present | wanted).values()))
             return

@@ -1,7 +1,9 @@
-# shellcheck shell=bash disable=SC2034  # the runners read what is parsed here
+# shellcheck shell=bash disable=SC2034,SC2154  # the runners set `switches`, and read the rest
 # What the job runners share. Sourcing this reads the arguments of Kaldi's run.pl:
 #
 #   [--mem 4G] [--gpu 1] [--num-threads N] [--max-jobs-run N] [JOB=1:N] LOG COMMAND...
+#
+# Another option takes the next word as its value, unless it matches the pattern in `switches`.
 
 runner=${0##*/}
 mem='' gpu=0 threads=1 max_jobs=0
@@ -22,6 +24,14 @@ while (($#)); do
     first=$((10#${BASH_REMATCH[2]})) last=$((10#${BASH_REMATCH[4]:-$first}))
     ((1 <= first && first <= last)) || refuse "$1 is not a range of jobs: count up from 1"
     shift
+  elif [[ $1 =~ ^(--(mem|gpu|num-threads|max-jobs-run))=(.*) ]]; then
+    set -- "${BASH_REMATCH[1]}" "${BASH_REMATCH[3]}" "${@:2}"
+  elif [[ $1 =~ ^(--.*=.*|$switches)$ || ($1 == -* && ${2:-} =~ ^(--|JOB=[0-9])) ]]; then
+    [[ ! $1 =~ ^--(mem|gpu|num-threads|max-jobs-run)$ ]] || refuse "$1 needs a value"
+    other_options+=("$1")
+    shift
+  elif [[ $1 == -pe && $# -gt 2 ]]; then # qsub's threads, as in -pe smp 4
+    set -- --num-threads "${@:3}"
   elif [[ $1 == -* && $# -gt 1 ]]; then
     [[ ! $1 =~ ^--(gpu|num-threads|max-jobs-run)$ || $2 =~ ^(0|[1-9][0-9]*)$ ]] ||
       refuse "$1 takes a whole number, not '$2'"
@@ -30,6 +40,7 @@ while (($#)); do
       --gpu) gpu=$2 ;;
       --num-threads) threads=$2 ;;
       --max-jobs-run) ((max_jobs > 0 && max_jobs < $2)) || max_jobs=$2 ;;
+      --*) other_options+=("$1=$2") ;; # the only form for a value that sbatch may do without
       *) other_options+=("$1" "$2") ;;
     esac
     shift 2

@@ -8,8 +8,10 @@
 # As many jobs run at once as the cores allow, or one if they use the GPU.
 # Options meant for a grid, such as --mem, are ignored.
 set -uo pipefail
+utils=$(dirname -- "${BASH_SOURCE[0]}")
+switches=-V # of qsub's options, the one that run.pl knows to have no value
 # shellcheck source=utils/job_array.sh
-. "$(dirname -- "${BASH_SOURCE[0]}")/job_array.sh"
+. "$utils/job_array.sh"
 
 end_tree() {
   local pid children
@@ -32,7 +34,7 @@ trap 'stop TERM' TERM
 trap 'stop HUP' HUP
 
 if ((max_jobs == 0 && gpu == 0 && first < last)); then
-  cores=$(OMP_NUM_THREADS='' nproc) # nproc would answer with path.sh's one thread
+  cores=$("$utils/cores.sh")
   max_jobs=$((cores / (threads > 0 ? threads : 1)))
 fi
 

@@ -2,17 +2,25 @@
 # shellcheck disable=SC2329  # a trap calls stop
 # Run a command, or an array of them, on a Slurm cluster, with a log for each, and wait.
 #
-# Usage: run_slurm.sh [--mem 4G] [--gpu 1] [--num-threads N] [--max-jobs-run N] [--OPTION VALUE]...
+# Usage: run_slurm.sh [--mem 4G] [--gpu 1] [--num-threads N] [--max-jobs-run N] [OPTION]...
 #                     [JOB=1:N] LOG COMMAND...
 #  e.g.: run_slurm.sh --partition short --mem 4G JOB=1:40 log/sort.JOB.log sort -o out.JOB in.JOB
 #
 # Any other option goes to sbatch. Jobs start in this folder, which the nodes must share, and source
 # its path.sh if it has one.
 set -uo pipefail
+# sbatch's options that take no value, and short ones that hold theirs, as in -pshort.
+switches='--(contiguous|exclusive|get-user-env|hold|ignore-pbs|no-kill|(no-)?requeue|overcommit'
+switches+='|oversubscribe|propagate|quiet|reboot|spread-job|use-min-nodes|verbose)|-[HkOQsv]|-[^-].+'
 # shellcheck source=utils/job_array.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/job_array.sh"
 
 command -v sbatch >/dev/null || refuse "sbatch is not on PATH: choose another runner in cmd.sh"
+
+# Kaldi's users write 1.5G, and sbatch takes whole numbers.
+if [[ ${mem^^} =~ ^([0-9]+\.[0-9]+[KMGT])B?$ ]]; then
+  mem=$(LC_ALL=C numfmt --from=iec --to-unit=1Mi --round=up "${BASH_REMATCH[1]}")M
+fi
 
 select_job "$first"
 make_log_folder

@@ -12,6 +12,7 @@ absolute() {
 
 start_run() {
   [[ $nj =~ ^[1-9][0-9]*$ ]] || refuse_option "--nj takes a number from 1, not '$nj'"
+  [[ $cuda_nj =~ ^([1-9][0-9]*)?$ ]] || refuse_option "--cuda-nj takes a number from 1, not '$cuda_nj'"
   [[ $stage$stop_stage =~ ^[0-9]+$ ]] || refuse_option "--stage and --stop-stage take numbers"
   ((10#$stage <= 10#$stop_stage)) || refuse_option "--stage $stage is past the last, $stop_stage"
   [[ -e $conf || ! -e $root/$conf ]] || conf=$root/$conf
@@ -22,9 +23,19 @@ start_run() {
   "$root/utils/setup.sh" --conf "$conf"
   # shellcheck source=path.sh
   . "$root/path.sh"
-  export nj train_cmd=${cmd:-$train_cmd}
+  export nj cuda_cmd cuda_nj train_cmd=${cmd:-$train_cmd}
+  local setups=(${corpus:+"$corpus"} "$PWD")
   enter_work_folder
   voxcue step configure --conf "$conf" --systems="$systems"
+  find_runners "${setups[@]}"
+}
+
+# find_runners FOLDER...: a runner that is not on PATH may be in one of these, or in its utils/.
+find_runners() {
+  train_cmd=$(voxcue step runner -- "$train_cmd" "$@")
+  if [[ $cuda_cmd && $(voxcue step setting device) != cpu ]]; then
+    cuda_cmd=$(voxcue step runner -- "$cuda_cmd" "$@")
+  fi
 }
 
 # Jobs then see only relative paths, in which no runner can mistake anything for JOB or a pipe.
@@ -46,9 +57,7 @@ enter_work_folder() {
   for name in conf local steps utils; do ln -sfn "$root/$name" "$name"; done
   # Grid runners source ./path.sh, and pass on no variable but PATH.
   {
-    for name in VOXCUE_CACHE VOXCUE_PYTHON VOXCUE_SPEAKER_MODEL KALDI_ROOT; do
-      [[ ! ${!name:-} ]] || printf 'export %s=%q\n' "$name" "${!name}"
-    done
+    voxcue step exports
     printf '. %q\n' "$root/path.sh"
   } | voxcue step write path.sh
 }

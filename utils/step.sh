@@ -5,7 +5,7 @@ _utils=$(dirname -- "${BASH_SOURCE[0]}")
 [[ ${VOXCUE_ROOT:-} ]] || "$_utils/setup.sh"
 # shellcheck source=path.sh
 . "$_utils/../path.sh"
-nj=${nj:-$(getconf _NPROCESSORS_ONLN)}
+nj=${nj:-$("$_utils/cores.sh")}
 
 # paths LEAST "$@" sets `sets` to the arguments before the last LEAST - 1, and `dirs` to those.
 # shellcheck disable=SC2034

@@ -4,6 +4,7 @@ Code that calls `namespace` on what `to_device` returns runs on NumPy or PyTorch
 """
 
 import os
+import warnings
 from collections.abc import Mapping
 from pathlib import Path
 from types import ModuleType
@@ -33,11 +34,28 @@ def use_device(name: str) -> None:
         raise VoxcueError(f"device '{name}': choose one of {', '.join(DEVICES)}")
     if name != "cpu":
         require_extra("gpu", "torch", "array_api_compat")
-        import torch
-
-        if name == "cuda" and not torch.cuda.is_available():
-            raise VoxcueError("a GPU was asked for, but PyTorch finds none: use the device 'cpu'")
+    if name == "cuda" and (cure := _why_no_gpu()):
+        raise VoxcueError(f"a GPU was asked for, but {cure}, or use the device 'cpu'")
     os.environ["VOXCUE_DEVICE"] = name
+
+
+def _why_no_gpu() -> str:
+    """With the cure. PyTorch gives its reason only as a warning."""
+    import torch
+
+    with warnings.catch_warnings(record=True) as warned:
+        warnings.simplefilter("always")
+        if torch.cuda.is_available():
+            return ""
+    reason, cuda = " ".join(str(each.message) for each in warned), torch.version.cuda
+    if not cuda:
+        return f"PyTorch finds none, as {torch.__version__} is built without CUDA: install another"
+    if "too old" in reason:
+        return (
+            f"the NVIDIA driver is too old for this PyTorch, which needs CUDA {cuda}: update the "
+            "driver, install a PyTorch built for the CUDA that nvidia-smi shows"
+        )
+    return f"PyTorch finds none{f' ({reason})' if reason else ''}: see what nvidia-smi says"
 
 
 def to_device(array: Array) -> DeviceArray:

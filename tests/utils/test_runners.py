@@ -115,6 +115,7 @@ def test_local_jobs_run_side_by_side():
         (["JOB=0:2", "JOB.log", "true"], "count up from 1"),
         (["JOB=3:2", "JOB.log", "true"], "count up from 1"),
         (["--gpu", "yes", "a.log", "true"], "whole number"),
+        (["--mem", "JOB=1:2", "JOB.log", "true"], "--mem needs a value"),
         (["a.log"], "give a log file and a command"),
     ],
 )
@@ -124,10 +125,34 @@ def test_bad_arguments_are_refused(words, complaint):
     assert complaint in done.stderr
 
 
+@pytest.mark.parametrize(
+    ("given", "sent"),
+    [
+        ("--partition=short JOB=1", "--partition=short"),
+        ("--partition short --exclusive", "--partition=short --exclusive"),
+        ("--use-new-switch --time 5 -pshort -A lab", "--use-new-switch --time=5 -pshort -A lab"),
+        ("--mem=1.5G --gpu=2", "--gres=gpu:2 --mem=1536M"),
+    ],
+)
+def test_sbatch_gets_options_in_all_their_forms(given, sent, monkeypatch):
+    Path("sbatch").write_text('#!/bin/sh\necho "$*" >sent; exit 1')
+    Path("sbatch").chmod(0o755)
+    monkeypatch.setenv("PATH", f"{Path.cwd()}:{os.environ['PATH']}")
+    assert "did not take the jobs for job.log" in run(SLURM, *given.split(), "job.log", "ls").stderr
+    assert Path("sent").read_text().endswith(f" --cpus-per-task=1 {sent}\n")
+
+
+def test_local_jobs_ignore_a_grids_options():
+    options = ["-V", "-pe", "smp", "2", "-l", "gpu=1", "--partition=short", "--exclusive"]
+    assert run(LOCAL, *options, "JOB=1:2", "JOB.log", "touch", "a.JOB").returncode == 0
+    assert Path("a.2").exists()
+
+
 @needs_slurm
 def test_slurm_gets_the_requests_and_jobs_source_path_sh():
     Path("path.sh").write_text("export FROM_PATH_SH=yes\n")
-    requests = ["--mem", "2G", "--gpu", "1", "--num-threads", "2", "--partition", "test"]
+    requests = ["--mem", "2G", "--gpu", "1", "--num-threads", "2"]
+    requests += ["--partition=test", "--time", "5", "--no-requeue"]
     assert run(SLURM, *requests, "job.log", "env").returncode == 0
     seen = set(Path("job.log").read_text().splitlines())
     assert {"SLURM_MEM_PER_NODE=2048", "SLURM_GPUS_ON_NODE=1", "SLURM_CPUS_PER_TASK=2"} <= seen

@@ -22,7 +22,7 @@ class Machine:
         program = self.home / "kaldi/src/featbin/compute-mfcc-feats"
         program.parent.mkdir(parents=True)
         program.touch(mode=0o755)
-        for name, version in [("base", "1"), ("base", "2"), ("more", "1")]:
+        for name, version in [("base", "1"), ("base", "2"), ("more", "1"), ("more_gpu", "1")]:
             make_wheel(self.home, name, version)
         self.environment = {
             "HOME": str(self.home),
@@ -117,6 +117,13 @@ def test_a_users_own_python_is_checked_and_left_alone(machine):
     said = machine.run("utils/setup.sh extra", VOXCUE_PYTHON=sys.executable)
     assert said.endswith("-m pip install base==1 more")
     assert not (machine.cache / "python").exists()
+
+
+def test_a_packages_gpu_build_serves_for_it(machine):
+    require(machine.checkout, "more")
+    ZipFile(machine.home / "more_gpu-1-py3-none-any.whl").extractall(machine.home / "site")
+    own = {"VOXCUE_PYTHON": sys.executable, "PYTHONPATH": str(machine.home / "site")}
+    assert machine.run("utils/setup.sh", **own) == ""
 
 
 def test_bad_requests_are_refused(machine):

@@ -1,4 +1,4 @@
-"""Python calls as a job array through `$train_cmd`.
+"""Python calls as a job array through `$train_cmd`, or `$cuda_cmd` for the GPU.
 
 Calls and results travel as pickles, which never leave the work folder. Those of a failed array
 stay until the next run, so that the command at the top of a log can be run by hand.
@@ -8,7 +8,6 @@ import logging
 import os
 import pickle
 import re
-import shlex
 import shutil
 import subprocess
 import sys
@@ -20,10 +19,12 @@ from tempfile import mkdtemp
 from typing import TypeVar
 
 from voxcue.arrays import use_device
+from voxcue.engine.runners import exports, runner_words
 from voxcue.engine.stamps import BY_HAND
 from voxcue.errors import VoxcueError
 from voxcue.files import scratch_file
 from voxcue.progress import progress
+from voxcue.threads import thread_variables
 
 R = TypeVar("R")
 log = logging.getLogger(__name__)
@@ -53,24 +54,26 @@ class Jobs:
         calls = list(enumerate(argument_tuples))
         if not calls:
             return iter(())
-        count = min(len(calls), int(os.environ.get("nj", "1")))  # noqa: SIM112
         name = re.sub(r"[^\w.-]", "_", name).replace("JOB", "job")
         device = self.device if accelerated else "cpu"
+        runner, most = _runner_for(device)
+        words = runner_words(runner, self.memory, device == "cuda", [self.work])
+        count = min(len(calls), most)
         (self.work / self.exp / "jobs").mkdir(parents=True, exist_ok=True)
         folder = Path(mkdtemp(prefix=f"{name}.", dir=self.work / self.exp / "jobs"))
         try:
             for job in range(count):
                 order = pickle.dumps((function, calls[job::count]))
                 (folder / f"{job + 1}.calls").write_bytes(order)
+            (folder / "variables.sh").write_bytes(os.fsencode(exports()))
+            home = f"{self.exp}/jobs/{folder.name}"
             command = [
-                *shlex.split(os.environ.get("train_cmd", "run_local.sh")),  # noqa: SIM112
-                *("--mem", self.memory),
-                *(("--gpu", "1") if device == "cuda" else ()),
+                *words,
                 *(f"JOB=1:{count}", f"{self.exp}/log/{name}.JOB.log"),
-                *("voxcue", "step", "work", "--device", device),
-                *(f"{self.exp}/jobs/{folder.name}", "JOB"),
+                *(".", f"{home}/variables.sh", "&&"),
+                *("voxcue", "step", "work", "--device", device, home, "JOB"),
             ]
-            self._wait(command, name, folder, len(calls))
+            self._wait(command, count, name, folder, len(calls))
         except VoxcueError:
             for result in folder.glob("*.result"):
                 result.unlink()
@@ -81,11 +84,13 @@ class Jobs:
             raise
         return _results(folder, len(calls))
 
-    def _wait(self, command: list[str], name: str, folder: Path, total: int) -> None:
+    def _wait(self, command: list[str], jobs: int, name: str, folder: Path, total: int) -> None:
         began, shown, told = time.monotonic(), 0, 0
         title = name.partition(".")[0].replace("_", " ")
         with (
-            subprocess.Popen(command, cwd=self.work) as runner,
+            subprocess.Popen(
+                command, cwd=self.work, env=os.environ | thread_variables(jobs)
+            ) as runner,
             progress(total, "parts", title) as bar,
         ):
             while (status := _status(runner)) is None:
@@ -100,6 +105,17 @@ class Jobs:
             if shutil.disk_usage(folder).free < 1 << 20:
                 causes = ["the disk is full; free some space and run the same command again"]
             raise VoxcueError(f"{name}: {causes[0] if causes else 'a job failed; see its log'}")
+
+
+def _runner_for(device: str) -> tuple[str, int]:
+    """Its command and its number of jobs, from the variables of cmd.sh."""
+    chosen = os.environ.get
+    command, count = chosen("train_cmd") or "run_local.sh", chosen("nj") or "1"
+    if device != "cpu":
+        command, count = chosen("cuda_cmd") or command, chosen("cuda_nj") or count
+    if not count.isdecimal() or int(count) < 1:
+        raise VoxcueError(f"nj and cuda_nj take a number from 1, not '{count}'")
+    return command, int(count)
 
 
 def _status(runner: subprocess.Popen[bytes]) -> int | None:
@@ -133,6 +149,6 @@ def work_off(folder: Path, job: int, device: str) -> None:
         (folder / f"{job}.error").write_text(str(error), encoding="utf-8")
         raise
     except MemoryError:
-        cure = "out of memory: lower --nj, or on a grid raise job_memory"
+        cure = "out of memory: lower --nj, or on a grid raise job_memory or the runner's --mem"
         (folder / f"{job}.error").write_text(cure, encoding="utf-8")
         raise

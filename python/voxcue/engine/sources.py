@@ -25,7 +25,7 @@ Name = tuple[str, str]
 """A module, and a dotted name in it. The empty name is the whole module."""
 
 BOOKKEEPING = re.compile(
-    r"voxcue\.(errors|files|ownership|root|steps\.once|engine\."
+    r"voxcue\.(errors|files|ownership|root|threads|steps\.(once|runner)|engine\."
     r"(behind|code|configuration|jobs|parts|pieces|settings|sources|stamps|training_data|"
     r"validation|workspace))\b"
 )
