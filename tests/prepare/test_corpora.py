@@ -221,6 +221,12 @@ def test_sre08(corpus):
     }
     for name, rows in keys.items():
         put(corpus / sre08.KEYS / f"{name}.key", "\n".join(["header", *rows]))
+    headers = (
+        "file,language,speech,channel\ntfem.sph,USE,phonecall,phn\ntman.sph,HIN.INE,phonecall,phn"
+    )
+    put(corpus / "LDC2011S05/docs/NIST_SRE08_header_info.all.train.csv", headers)
+    segment = "fcall,short3,phn,phonecall,RUS,110:phn:a,main,RUS"
+    put(corpus / sre08.KEYS / "segment-keys/test/NIST_SRE08_short3.test.segment.key", segment)
 
     write_corpus(sre08.prepare(corpus), Path("data"))
     lists = {path.stem for path in Path("data/trials").iterdir()}
@@ -235,6 +241,8 @@ def test_sre08(corpus):
     sides = prepared("eval")
     assert {key for key in sides if sides[key].speaker == "110"} == {"tfem_B", "tmore_A", "fcall_B"}
     assert sides["tman_A"].labels["gender"] == "m"
+    languages = [sides[key].labels.get("language") for key in sorted(sides)]
+    assert languages == ["RUS", "RUS", "en", "HIN.INE", None]
     assert load_audio(sides["fcall_B"], 8000)[0] == pytest.approx(-0.5, abs=0.02)
 
 

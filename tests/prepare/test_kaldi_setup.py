@@ -9,17 +9,18 @@ from pathlib import Path
 import numpy as np
 import pytest
 import soundfile
-from made_up import OneBatch
+from made_up import trained_and_extracted
 
 from voxcue.audio.loading import load_audio
 from voxcue.audio.recording import Recording
 from voxcue.corpus.intake import read_data
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
-from voxcue.kaldi.archives import read_table
+from voxcue.kaldi.archives import read_table, write_table
 from voxcue.prepare import kaldi
 from voxcue.prepare.layout import write_corpus
 from voxcue.streams.audio import Audio
+from voxcue.streams.cepstra import Cepstra
 from voxcue.streams.reused import ReusedCepstra, ReusedSpeechDetection
 
 pytestmark = pytest.mark.skipif(not shutil.which("compute-vad"), reason="needs Kaldi")
@@ -30,11 +31,18 @@ SPEAKERS = {
     "enroll": {"m1-a": "m1", "m1-b": "m1", "m2-a": "m2"},
     "test": {"x": "x", "y": "y"},
 }
+MFCC = """# For the telephone.
+--sample_frequency=8000
+--num-ceps=13
+--num-ceps=20  # the last counts
+--window-type=hamming
+--dither=1.0
+--use-energy
+"""
 RECIPE = """
 for set in train enroll test; do
   mkdir -p exp/ivectors_$set
-  compute-mfcc-feats --sample-frequency=8000 --num-ceps=20 --low-freq=20 --high-freq=3700 \
-    scp:data/$set/wav.scp ark:- |
+  compute-mfcc-feats --config=conf/mfcc.conf scp:data/$set/wav.scp ark:- |
     copy-feats --compress ark:- ark,scp:exp/$set.ark,data/$set/feats.scp
   compute-vad --vad-energy-threshold=8 scp:data/$set/feats.scp \
     ark,scp:exp/vad_$set.ark,data/$set/vad.scp
@@ -62,6 +70,8 @@ def setup(tmp_path_factory):
         for key in speakers:
             loudness = np.repeat([0.1, 0.002, 0.1], 4000)
             soundfile.write(root / f"{key}.wav", loudness * random.normal(size=12000), 8000)
+    (root / "conf").mkdir()
+    (root / "conf/mfcc.conf").write_text(MFCC)
     (root / "unpack").symlink_to(shutil.which("cat"))
     (root / "path.sh").write_text('echo a greeting; export PATH="$PWD:$PATH"\n')
     (root / "data/enroll/spk2utt").write_text("m1 m1-a m1-b\nm2 m2-a\n")
@@ -77,15 +87,15 @@ def data(setup, tmp_path_factory):
         return {path: path.stat().st_mtime_ns for path in setup.rglob("*")}
 
     folder, before = tmp_path_factory.mktemp("data"), state()
-    options = CONF["corpus"] | {"scores": {"cosine": "exp/cosine"}}
+    options = CONF["corpus"] | {"scores": {"cosine": "exp/cosine"}, "reuse_vad": True}
     write_corpus(kaldi.prepare(setup, **options), folder)
     assert state() == before
     return folder
 
 
 @pytest.fixture
-def batch(data, all_is_speech):
-    stored = read_data(data / "eval")[:2]
+def batch(setup, all_is_speech):
+    stored = kaldi.read_setup_data(setup / "data/enroll", setup)[:2]
     new = replace(stored[0], id="new", labels={})
     batch = InputBatch({r.id: r for r in (*stored, new)}, read=None, load=None)
     parts = dict(Audio().extract(batch, None))
@@ -93,12 +103,8 @@ def batch(data, all_is_speech):
         name: {key: own[part] for key, own in parts.items()}
         for name, part in (("audio", "value"), ("audio.kept", "kept"))
     }
-    tables["mfcc"] = dict(cepstra().extract(replace(batch, read=tables.get), {"fits": [False]}))
+    tables["mfcc"] = Cepstra("audio").of(tables["audio"])
     return replace(batch, read=tables.get)
-
-
-def cepstra(**changes):
-    return ReusedCepstra("audio", options=CONF["stream"]["mfcc"]["options"] | changes)
 
 
 def test_sets_trials_and_speakers(data):
@@ -127,18 +133,36 @@ def test_ids_in_no_directory_are_refused(setup):
 
 
 @pytest.mark.parametrize(("changes", "fits"), [({}, True), ({"high-freq": 3000}, False)])
-def test_cepstra_are_reused_only_if_they_fit(setup, batch, tmp_path, changes, fits):
-    extractor = cepstra(**changes)
-    extractor.train(OneBatch(batch), tmp_path)
-    values = dict(extractor.extract(batch, extractor.load(tmp_path)))
+def test_cepstra_are_reused_only_if_they_fit(setup, data, batch, tmp_path, changes, fits):
+    extractor = ReusedCepstra("audio", options=changes, config=str(data / "mfcc.conf"))
+    values = trained_and_extracted(extractor, batch, tmp_path)
     stored = read_table(setup / "exp/plain_enroll.ark")["m1-a"]
-    assert np.allclose(values["m1-a"], stored, atol=1e-3) == fits
-    assert values["new"].shape == stored.shape
+    assert np.allclose(values["m1-a"][:, 1:], stored[:, 1:], atol=1e-3) == fits
+    # The same audio, computed: the energy too is alike, but for dither and compression.
+    assert np.abs(values["new"] - values["m1-a"]).mean(axis=0)[0] < 0.05
+    assert np.abs(values["new"] - values["m1-a"]).mean() < 0.3
 
 
-def test_speech_decisions_are_reused(setup, batch):
+def test_features_without_their_silence_are_not_reused(setup, data, batch, tmp_path, caplog):
+    offsets = write_table(tmp_path / "no_sil.ark", {"new": batch["mfcc"]["new"][50:]})
+    new = replace(
+        batch.recordings["new"], labels={"feats": f"{tmp_path}/no_sil.ark:{offsets['new']}"}
+    )
+    extractor = ReusedCepstra("audio", config=str(data / "mfcc.conf"))
+    batch = replace(batch, recordings={"new": new}, _tables={})
+    assert len(trained_and_extracted(extractor, batch, tmp_path)["new"]) == 148
+    assert "no row for each 10 ms" in caplog.text
+
+
+def test_a_faulty_config_is_refused_by_its_line(setup, tmp_path):
+    (tmp_path / "mfcc.conf").write_bytes(b"\xef\xbb\xbf--num-ceps=20 # \xe9\r\n\r\nlow-freq 20\r\n")
+    with pytest.raises(VoxcueError, match=r"mfcc\.conf:3: give one option a line"):
+        kaldi.prepare(setup, **CONF["corpus"], mfcc_config=str(tmp_path / "mfcc.conf"))
+
+
+def test_speech_decisions_are_reused(setup, batch, tmp_path):
     everything = ReusedSpeechDetection("mfcc", options={"vad-energy-threshold": -99})
-    values = dict(everything.extract(batch, None))
+    values = trained_and_extracted(everything, batch, tmp_path)
     assert np.array_equal(values["m1-a"], read_table(setup / "exp/vad_enroll.ark")["m1-a"])
     assert values["new"].all()
     assert not values["m1-a"].all()
@@ -148,11 +172,11 @@ def test_speech_decisions_that_are_lost_are_not_replaced_in_silence(batch, tmp_p
     labels = {"vad": f"{tmp_path}/gone.ark:4"}
     lost = replace(batch, recordings={"new": Recording("new", labels=labels)}, _tables={})
     with pytest.raises(VoxcueError, match=r"vad\.scp: new: .*gone\.ark"):
-        dict(ReusedSpeechDetection("mfcc").extract(lost, None))
+        dict(ReusedSpeechDetection("mfcc").extract(lost, {}))
 
 
 def test_a_label_is_never_run(batch, tmp_path):
     labels = {"vad": f"/usr/bin/touch {tmp_path}/ran |"}
     tabled = replace(batch, recordings={"new": Recording("new", labels=labels)}, _tables={})
-    assert "new" in dict(ReusedSpeechDetection("mfcc").extract(tabled, None))
+    assert "new" in dict(ReusedSpeechDetection("mfcc").extract(tabled, {}))
     assert not (tmp_path / "ran").exists()

@@ -5,8 +5,11 @@ from typing import NamedTuple
 import numpy as np
 
 from voxcue.arrays import Array
+from voxcue.errors import VoxcueError
 
 FRAMES_PER_SECOND = 100
+MOST_SPARE = 20
+"""Frames that any window leaves over at the ends."""
 
 
 class Speech(NamedTuple):
@@ -30,6 +33,19 @@ def kept_rows(rows: Array, kept: Array) -> Array:
     chosen = rows[np.flatnonzero(kept[: len(rows)])]
     count = len(rows) - np.sum(~kept)  # windows overlap, so the last frames have no row
     return np.concatenate([chosen, rows[len(kept) :]])[: max(count, 0)]
+
+
+def with_length(rows: Array, length: int) -> Array:
+    """Rows as another window or edge rule would count them: more or fewer at both ends.
+
+    Kaldi's --snip-edges=false, for one, adds a frame at each end.
+    """
+    if abs(spare := len(rows) - length) > MOST_SPARE:
+        raise VoxcueError(
+            f"two streams have {len(rows)} and {length} frames of one recording: "
+            "leave frame-shift at 10 in the options of both"
+        )
+    return rows.take(np.arange(length) + int(spare / 2), axis=0, mode="clip") if spare else rows
 
 
 def runs(mask: Array) -> Array:

@@ -1,22 +1,31 @@
 """NIST SRE 2008, as the LDC ships it, beside background data of the user's choice."""
 
+import logging
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.folders import audio_files
 from voxcue.corpus.lines import numbered_fields
 from voxcue.corpus.trials import Trials
 from voxcue.errors import VoxcueError, examples
 from voxcue.prepare.folder import read_own_data
-from voxcue.prepare.labels import with_lengths, with_speakers_joined, with_transcripts
+from voxcue.prepare.labels import labelled, with_lengths, with_speakers_joined, with_transcripts
 from voxcue.prepare.layout import Corpus, TrialList, refuse_shared_speakers
 from voxcue.prepare.splits import complete
+
+log = logging.getLogger(__name__)
 
 TRAINING, TEST = "LDC2011S05", "LDC2011S08"
 KEYS = f"{TEST}/data/keys/NIST_SRE08_KEYS.v0.1"
 LIST_NAMES = {"short2": "eval-core", "8conv": "eval-8conv"}
 COMMON_CONDITIONS = 8
+LANGUAGE_COLUMNS = {f"{KEYS}/segment-keys/*/*.segment.key": 4, "LDC*/doc*/*header_info*.csv": 1}
+"""Tables that give each file's language, after its name in the first column."""
+ENGLISH = {"EN", "ENG", "ENGLISH", "USE", "INE"}
+"""The last two are NIST's codes for American and Indian English."""
 
 Labels = dict[str, dict[str, str]]
 """By side: `thagc_B` is channel B of thagc.sph."""
@@ -40,14 +49,52 @@ def prepare(folder: Path, background: str = "train") -> Corpus:
         raise VoxcueError(
             f"{folder} lacks {len(missing)} .sph files ({examples(missing)}): add them"
         )
+    languages = _languages(folder)
+    for side, labels in sides.items():
+        labels["language"] = _language(languages.get(side[:-2], ""))
+    if unknown := [side for side, labels in sides.items() if not labels["language"]]:
+        log.warning(
+            "%d sides (%s) have no language in %s, and are taken for English in measuring",
+            *(len(unknown), examples(unknown), " or ".join(LANGUAGE_COLUMNS)),
+        )
     recordings = with_lengths(
         parse_recording(side, str(files[side[:-2]]), False, {"track": side[-1], **labels})
         for side, labels in sides.items()
     )
-    sets = {"train": read_own_data(folder / background), "eval": recordings}
+    sets = {"train": _background(folder / background), "eval": recordings}
     refuse_shared_speakers(sets)
     sets["eval"] = with_speakers_joined(recordings, lists.values())
     return with_transcripts(complete(Corpus(sets, lists)))
+
+
+def _background(folder: Path) -> list[Recording]:
+    """It alone teaches the language detector, and dev, which is held out of it, the combiner."""
+    recordings = [
+        labelled(r, language=_language(r.labels.get("language", ""))) for r in read_own_data(folder)
+    ]
+    if all(r.labels.get("language", "en") == "en" for r in recordings):
+        log.warning(
+            "%s has no speech but English, so scores cannot be compensated for language: "
+            "add some, such as SRE04 to SRE06, with a `language` column or utt2lang",
+            folder,
+        )
+    return recordings
+
+
+def _languages(folder: Path) -> dict[str, str]:
+    """NIST's code for each file, which holds for both its sides."""
+    return {
+        row[0].removesuffix(".sph"): row[column]
+        for pattern, column in LANGUAGE_COLUMNS.items()
+        for table in sorted(folder.glob(pattern))
+        for _, fields in numbered_fields(table)
+        if len(row := "".join(fields).split(",")) > column
+    }
+
+
+def _language(code: str) -> str:
+    """A call in several languages, such as HIN.INE, is not in English."""
+    return "en" if set(re.split(r"\W+", code.upper())) <= ENGLISH else code
 
 
 def _enrolments(folder: Path, condition: str, sides: Labels) -> dict[str, list[str]]:

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from voxcue.arrays import Array
 from voxcue.extractor import Batch, Extracted, Extractor
 from voxcue.kaldi.archives import Wave
 from voxcue.ranges import Rate
@@ -29,8 +30,12 @@ class Audio(Extractor):
             speech = batch.speech(key)
             if not speech or (samples := batch.audio(key, self.rate, speech.kept)) is None:
                 continue
-            # Kaldi's own dither differs from run to run; this one keeps log(0) away too.
-            dither = np.random.default_rng(0).integers(-1, 2, len(samples), dtype=np.int8)
-            scaled = np.rint(samples * (LEVEL / samples.std())) + dither
-            wave = Wave(self.rate, scaled.clip(-32768, 32767).astype(np.int16))
+            wave = as_wave(samples, self.rate)
             yield key, {"value": wave, "kept": speech.kept, "spoken": speech.spoken[speech.kept]}
+
+
+def as_wave(samples: Array, rate: int) -> Wave:
+    # Kaldi's own dither differs from run to run; this one keeps log(0) away too.
+    dither = np.random.default_rng(0).integers(-1, 2, len(samples), dtype=np.int8)
+    scaled = np.rint(samples * (LEVEL / samples.std())) + dither
+    return Wave(rate, scaled.clip(-32768, 32767).astype(np.int16))

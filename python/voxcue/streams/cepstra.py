@@ -6,9 +6,11 @@ from typing import Literal
 
 import numpy as np
 
-from voxcue.arrays import Array, Arrays
-from voxcue.audio.frames import FRAMES_PER_SECOND
-from voxcue.extractor import Batch, Extracted, Extractor, Stream
+from voxcue.arrays import Array
+from voxcue.audio.frames import FRAMES_PER_SECOND, with_length
+from voxcue.errors import VoxcueError
+from voxcue.extractor import Batch, Extracted, Extractor, Model, Stream
+from voxcue.kaldi.archives import Table
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
 from voxcue.ranges import CountOrZero, NonNegative
 
@@ -20,15 +22,29 @@ class Cepstra(Extractor):
     audio: Stream
     kind: CepstraKind = "mfcc"
     options: Options = field(default_factory=dict)
+    window: str = "povey"
+    """Kaldi's --window-type."""
 
     def kaldi_program(self) -> str:
         return f"compute-{self.kind}-feats"
 
-    def extract(self, batch: Batch, model: Arrays) -> Extracted:
-        waves = batch[self.audio]
-        options = {"sample-frequency": next(iter(waves.values())).rate, "dither": 0, **self.options}
+    def extract(self, batch: Batch, model: Model) -> Extracted:
+        yield from self.of(batch[self.audio]).items()
+
+    def of(self, waves: Table) -> Table:
+        if not waves:
+            return {}
+        rate = next(iter(waves.values())).rate
+        options = {"sample-frequency": rate, "dither": 0, **self.options}
+        may_resample = options.get("allow-downsample") or options.get("allow-upsample")
+        if options["sample-frequency"] != rate and not may_resample:
+            raise VoxcueError(
+                f"{self.audio} is at {rate} Hz, and sample-frequency says otherwise: "
+                "leave that option out, and set `rate` in [stream.audio]"
+            )
         with kaldi_scratch() as kaldi:
-            yield from kaldi.filter(self.kaldi_program(), waves, *flags(options)).items()
+            shape = f"--window-type={self.window}"
+            return kaldi.filter(self.kaldi_program(), waves, shape, *flags(options))
 
 
 @dataclass(frozen=True)
@@ -43,14 +59,17 @@ class SpeechDetection(Extractor):
     def kaldi_program(self) -> str:
         return "compute-vad"
 
-    def extract(self, batch: Batch, model: object) -> Extracted:
+    def extract(self, batch: Batch, model: Model) -> Extracted:
+        yield from self._with_enough(batch, self.decisions(batch[self.cepstra], batch[self.spoken]))
+
+    def decisions(self, cepstra: Table, spoken: Table) -> dict[str, Array]:
         with kaldi_scratch() as kaldi:
-            decisions = kaldi.filter("compute-vad", batch[self.cepstra], *flags(self.options))
-        for key, spoken in batch[self.spoken].items():
+            decisions = kaldi.filter("compute-vad", cepstra, *flags(self.options))
+        for key, is_spoken in spoken.items():
             if key in decisions:
                 middles = np.arange(len(decisions[key])) + 1  # of frames of 25 ms
-                decisions[key] *= spoken.take(middles, mode="clip")
-        yield from self._with_enough(batch, decisions)
+                decisions[key] *= is_spoken.take(middles, mode="clip")
+        return decisions
 
     def _with_enough(self, batch: Batch, decisions: Mapping[str, Array]) -> Extracted:
         for key, is_speech in decisions.items():
@@ -74,7 +93,10 @@ class Frames(Extractor):
     speech_only: bool = True
 
     def extract(self, batch: Batch, model: object) -> Extracted:
-        cepstra = {k: v[:, : self.coefficients or None] for k, v in batch[self.cepstra].items()}
+        cepstra = {
+            key: with_length(rows[:, : self.coefficients or None], len(batch[self.vad][key]))
+            for key, rows in batch[self.cepstra].items()
+        }
         with kaldi_scratch() as kaldi:
             raw, vad = kaldi.write("raw", cepstra), kaldi.write("vad", batch[self.vad])
             kaldi.run("add-deltas", f"--delta-order={self.deltas}", raw, "ark:all")

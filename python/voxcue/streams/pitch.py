@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from voxcue.arrays import Array
+from voxcue.audio.frames import with_length
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.kaldi.archives import Wave
@@ -46,8 +46,10 @@ class Pitch(Extractor):
             banks = kaldi.filter("compute-fbank-feats", waves, *framing, *flags(energy_first))
         for key, pitch in pitches.items():
             speech = batch[self.vad][key] > 0
-            correlation, hertz = _with_length(pitch, len(speech)).T
-            energy = _with_length(banks[key], len(speech))[:, 0]
+            # Kaldi's two programs differ by a frame or two at the end.
+            pitch = pitch.take(np.arange(len(banks[key])), axis=0, mode="clip")
+            rows = np.column_stack([pitch, banks[key][:, 0]])
+            correlation, hertz, energy = with_length(rows, len(speech)).T
             tracks = correlation * speech, np.log(hertz), energy - energy[speech].mean()
             yield key, np.column_stack(tracks)
 
@@ -58,8 +60,3 @@ def band_pass(wave: Wave) -> Wave:
     sections = butter(4, BAND_HZ, "bandpass", fs=wave.rate, output="sos")
     halved = sosfilt(sections, wave.samples) / 2  # room for the filter's overshoot
     return Wave(wave.rate, halved.clip(-32768, 32767).astype(np.int16))
-
-
-def _with_length(frames: Array, length: int) -> Array:
-    """Kaldi's programs differ by a frame or two at the end."""
-    return frames.take(np.arange(length), axis=0, mode="clip")

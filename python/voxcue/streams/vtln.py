@@ -8,8 +8,8 @@ import shutil
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import cast
 
+from voxcue.audio.frames import with_length
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
 from voxcue.kaldi.archives import Table, Wave
@@ -26,7 +26,7 @@ ROUNDS = 3
 
 @dataclass(frozen=True)
 class WarpedCepstra(Extractor):
-    """All frames, without deltas, near zero mean and unit variance over the speech."""
+    """A row per frame of `vad`, without deltas, near zero mean and unit variance in speech."""
 
     audio: Stream
     vad: Stream
@@ -65,8 +65,9 @@ class WarpedCepstra(Extractor):
     def _cepstra(self, waves: Table, vad: Table | None = None, warp: float = 1.0) -> Table:
         knee = self.options.get("low-freq", 20) + 80  # Kaldi wants it inside the band
         options = {"vtln-low": knee, **self.options, "vtln-warp": warp}
-        extractor = Cepstra(self.audio, self.kind, options)
-        raw = dict(extractor.extract(cast(Batch, {self.audio: waves}), {}))
+        raw = Cepstra(self.audio, self.kind, options).of(waves)
+        if vad:
+            raw = {key: with_length(rows, len(vad[key])) for key, rows in raw.items()}
         return {
             key: (raw[key] - speech.mean(axis=0)) / (speech.std(axis=0) + 1e-6)
             for key, speech in (_speech(raw, vad) if vad else raw).items()

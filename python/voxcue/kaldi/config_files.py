@@ -1,0 +1,38 @@
+"""The files that Kaldi's programs take as --config, such as a setup's conf/mfcc.conf."""
+
+import json
+import re
+from collections.abc import Mapping
+from pathlib import Path
+
+from voxcue.errors import VoxcueError
+
+Config = Mapping[str, float | bool | str]
+
+SWITCHES = {"": True, "t": True, "true": True, "f": False, "false": False}
+
+
+def read_config(path: Path) -> dict[str, float | bool | str]:
+    """As Kaldi reads it: an option a line, `#` before a comment, and the last mention counts."""
+    options = {}
+    # Only comments hold anything but ASCII, in whatever encoding.
+    lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    for number, line in enumerate(lines, 1):
+        if text := line.partition("#")[0].strip():
+            if not (found := re.fullmatch(r"--([\w.-]+)\s*(?:=\s*(\S*))?", text, re.ASCII)):
+                raise VoxcueError(f"{path}:{number}: give one option a line, as in --num-ceps=20")
+            options[found[1].lower().replace("_", "-")] = _value(found[2] or "")
+    return options
+
+
+def config_lines(options: Config) -> str:
+    texts = {name: v if isinstance(v, str) else json.dumps(v) for name, v in options.items()}
+    return "".join(f"--{name}={texts[name]}\n" for name in sorted(texts))
+
+
+def _value(text: str) -> float | bool | str:
+    if re.fullmatch(r"[-+]?\d+", text):
+        return int(text)
+    if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text):
+        return float(text)
+    return SWITCHES.get(text.lower(), text)
