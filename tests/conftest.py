@@ -47,13 +47,24 @@ def all_is_speech(monkeypatch):
     monkeypatch.setattr("voxcue.audio.speech.find_speech", everything)
 
 
-@pytest.fixture(params=["cpu", "torch-cpu"])
+@pytest.fixture
+def mock_gpu(monkeypatch):
+    pytest.importorskip("torch")
+    pytest.importorskip("array_api_compat")
+    from mock_gpu import MockGpu
+
+    monkeypatch.setenv("VOXCUE_DEVICE", "cuda")
+    with MockGpu() as gpu:
+        yield
+    assert gpu.used
+
+
+@pytest.fixture(params=["cpu", "mock_gpu"])
 def any_device(request, monkeypatch):
-    """Runs a test on NumPy, and again on the array library that a GPU would use."""
+    """Runs a test on NumPy, and again on a stand-in for a GPU."""
+    monkeypatch.setenv("VOXCUE_DEVICE", "cpu")
     if request.param != "cpu":
-        pytest.importorskip("torch")
-        pytest.importorskip("array_api_compat")
-    monkeypatch.setenv("VOXCUE_DEVICE", request.param)
+        request.getfixturevalue(request.param)
 
 
 @pytest.fixture(scope="session")

@@ -45,7 +45,8 @@ def main(argv: list[str] | None = None) -> int:
             parser.error(f"no step is named '{step}': docs/stages.md lists them")
 
     # Before NumPy loads. Jobs are the parallelism, and a library's idle threads spin.
-    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    threads = os.environ["OMP_NUM_THREADS"] = os.environ.get("OMP_NUM_THREADS") or "1"
+    os.environ.setdefault("RAYON_NUM_THREADS", threads)  # the tokenizers' pool
     logging.basicConfig(format="%(message)s")
     logging.getLogger("voxcue").setLevel(logging.INFO)
     try:

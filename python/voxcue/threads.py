@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
-from threading import Lock
+from threading import RLock
 from types import FunctionType
 from typing import Any, TypeVar
 
@@ -21,6 +21,9 @@ OPENMP = "OMP_NUM_THREADS"
 BLAS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 TOKENIZERS = "RAYON_NUM_THREADS"
 QUOTA = Path("/sys/fs/cgroup/cpu.max")
+
+_blas_owner = RLock()
+"""A BLAS's count is the whole process's. A second thread would put back the first one's limit."""
 
 
 def usable_cores() -> int:
@@ -55,8 +58,9 @@ def one_thread() -> Iterator[None]:
                 torch.get_num_threads()  # its first use in a thread sets OpenMP anew
             libraries = _libraries(len(sys.modules))
             limits.enter_context(libraries.select(user_api="openmp").limit(limits=1))
-            if not any(map(_number, BLAS)):
-                limits.enter_context(_blas.narrowed(libraries.select(user_api="blas")))
+            if not any(map(_number, BLAS)) and _blas_owner.acquire(blocking=False):
+                limits.callback(_blas_owner.release)
+                limits.enter_context(libraries.select(user_api="blas").limit(limits=1))
         yield
 
 
@@ -66,30 +70,6 @@ def on_one_thread(kind: type[T]) -> type[T]:
         if isinstance(method, FunctionType) and not name.startswith("_"):
             setattr(kind, name, one_thread()(method))
     return kind
-
-
-class _SharedPools:
-    """Unlike OpenMP's, a BLAS's count is the whole process's: the last to leave puts it back."""
-
-    def __init__(self) -> None:
-        self._lock, self._users, self._undo = Lock(), 0, ExitStack()
-
-    @contextmanager
-    def narrowed(self, libraries: Any) -> Iterator[None]:
-        with self._lock:
-            if any(library.num_threads > 1 for library in libraries.lib_controllers):
-                self._undo.enter_context(libraries.limit(limits=1))
-            self._users += 1
-        try:
-            yield
-        finally:
-            with self._lock:
-                self._users -= 1
-                if not self._users:
-                    self._undo.close()
-
-
-_blas = _SharedPools()
 
 
 @lru_cache(maxsize=1)

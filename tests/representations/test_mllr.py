@@ -138,12 +138,10 @@ def test_neither_silence_nor_other_recordings_matter(transforms):
 
 
 @pytest.mark.parametrize("settings", [{}, {"backoff": 150}, {"prior_frames": 100}])
-def test_pytorch_gives_the_same_transforms(transforms, monkeypatch, settings):
-    pytest.importorskip("torch")
-    pytest.importorskip("array_api_compat")
+def test_the_gpus_code_gives_the_same_transforms(transforms, request, settings):
     extractor, recording = replace(BATCHED, **settings), speech(1000, 11)
     expected = transforms(extractor, a=recording)["a"]
-    monkeypatch.setenv("VOXCUE_DEVICE", "torch-cpu")
+    request.getfixturevalue("mock_gpu")
     np.testing.assert_allclose(transforms(extractor, a=recording)["a"], expected, atol=1e-4)
 
 

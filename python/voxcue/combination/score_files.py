@@ -19,6 +19,7 @@ from voxcue.corpus.columns import Words
 from voxcue.corpus.scores import read_scored_trials, read_scores
 from voxcue.corpus.trials import Trials, read_key, read_trials
 from voxcue.errors import VoxcueError, examples
+from voxcue.threads import one_thread
 
 log = logging.getLogger(__name__)
 
@@ -26,6 +27,7 @@ File = str | os.PathLike[str]
 MOST_CELLS = 256
 
 
+@one_thread()
 def train_fusion(
     key: File,
     scores: Sequence[File],
@@ -55,6 +57,7 @@ def train_fusion(
     return replace(fusion, combinations={DEFAULT: combiner})
 
 
+@one_thread()
 def apply_fusion(
     fusion: Fusion, scores: Sequence[File], trials: File | None = None
 ) -> tuple[Trials, Array]:

@@ -1,13 +1,13 @@
 """Options and messages that the commands over a model pack share."""
 
 import logging
-import os
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.arrays import DEVICES, use_device
 from voxcue.commands.data import DATA_HELP, add_data_options
 from voxcue.pack.pack import Pack
+from voxcue.threads import usable_cores
 
 log = logging.getLogger(__name__)
 
@@ -47,5 +47,4 @@ def open_pack(args: Namespace) -> Pack:
 
 
 def job_count(args: Namespace) -> int:
-    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    return max(1, args.nj or (cores or 1 if args.device == "cpu" else 1))
+    return max(1, args.nj or (usable_cores() if args.device == "cpu" else 1))

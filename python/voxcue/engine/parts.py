@@ -90,6 +90,10 @@ def allow_parts_in(folders: Iterable[str | Path]) -> None:
             sys.path.append(str(folder))  # last, so that no file there can hide a library
 
 
+def part_folders() -> list[Path]:
+    return list(_folders)
+
+
 def instantiate(base: type[T], table: ConfTable) -> T:
     """The subclass of `base` that a checked table names, with the other keys as its fields."""
     return built(find_part(base, str(table[key_of(base)])), fields_in(base, table))

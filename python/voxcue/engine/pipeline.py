@@ -17,6 +17,7 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Extracted, Model, Stream
 from voxcue.kaldi.archives import Table, Value
 from voxcue.kaldi.programs import KaldiError
+from voxcue.threads import one_thread
 
 BATCH_SECONDS = 1200
 ASSUMED_SECONDS = 120
@@ -76,7 +77,8 @@ class Pipeline:
     def _values(self, stream: str, batch: "InputBatch") -> Extracted:
         model = self.model_of(stream)
         try:
-            yield from self.settings.extractor(stream).extract(batch, model)
+            with one_thread():  # the model may have loaded another library
+                yield from self.settings.extractor(stream).extract(batch, model)
         except KaldiError as error:
             raise VoxcueError(f"[stream.{stream}]: {error}") from None
 

@@ -26,8 +26,8 @@ Name = tuple[str, str]
 
 BOOKKEEPING = re.compile(
     r"voxcue\.(errors|files|ownership|root|threads|steps\.(once|runner)|engine\."
-    r"(behind|code|configuration|jobs|parts|pieces|settings|sources|stamps|training_data|"
-    r"validation|workspace))\b"
+    r"(behind|code|configuration|jobs|parts|pieces|runners|settings|sources|stamps|"
+    r"training_data|validation|workspace))\b"
 )
 """Code that decides when and where work is done. What it hands on is among an output's inputs."""
 ALWAYS = "*"

@@ -19,6 +19,7 @@ from voxcue.evaluation.metrics import equalising_weights, looks_reversed, measur
 from voxcue.evaluation.resampling import Bootstrap
 from voxcue.evaluation.results import Result
 from voxcue.evaluation.speakers import trial_speakers
+from voxcue.threads import one_thread
 
 log = logging.getLogger(__name__)
 
@@ -44,6 +45,7 @@ class Evaluation:
         return {row.metric: row.value for row in self.results if (row.set, row.system) == wanted}
 
 
+@one_thread()
 def evaluate(
     key: str | os.PathLike[str],
     *files: str | os.PathLike[str],

@@ -19,6 +19,7 @@ from tempfile import TemporaryDirectory
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Table, Value, read_table, write_table
 from voxcue.root import recipe_root
+from voxcue.threads import OPENMP
 
 Options = Mapping[str, float | bool]
 """Numbers and switches only: Kaldi may run a string as a command, and packs come from anyone."""
@@ -83,6 +84,7 @@ class Kaldi:
         done = subprocess.run(
             [_find(program), *arguments],
             cwd=self.folder,
+            env={OPENMP: "1", **os.environ},
             stdin=subprocess.DEVNULL,
             stdout=subprocess.DEVNULL,
             stderr=subprocess.PIPE,

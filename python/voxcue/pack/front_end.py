@@ -2,7 +2,6 @@
 
 import pickle
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -15,6 +14,7 @@ from voxcue.engine.pipeline import InMemory, Outputs, Pipeline, split
 from voxcue.kaldi.archives import Table
 from voxcue.pack.diariser import Diariser
 from voxcue.pack.skipped import Skipped
+from voxcue.pack.workers import can_fork, in_workers
 from voxcue.progress import progress
 from voxcue.verification.sides import Describer, Side
 from voxcue.verification.talkers import Talker, recording_of
@@ -105,26 +105,14 @@ class FrontEnd:
         if min(jobs, len(batches)) <= 1:
             yield from map(self.extract, batches)
             return
-        pool = ProcessPoolExecutor(min(jobs, len(batches)), initializer=_adopt, initargs=(self,))
-        try:
-            yield from pool.map(_extract, batches)
-        finally:
-            pool.shutdown(cancel_futures=True)
+        front_end = self if can_fork() else self._unloaded()
+        yield from in_workers(front_end.extract, batches, min(jobs, len(batches)))
 
-
-_front_end: list[FrontEnd] = []
-"""A worker's own, so that it loads each model once."""
-
-
-def _adopt(front_end: FrontEnd) -> None:
-    from threadpoolctl import threadpool_limits
-
-    threadpool_limits(1)
-    _front_end.append(front_end)
-
-
-def _extract(recordings: Sequence[Recording]) -> Features:
-    return _front_end[0].extract(recordings)
+    def _unloaded(self) -> "FrontEnd":
+        """Loaded models cannot be pickled."""
+        pipeline = Pipeline(self.pipeline.settings, self.pipeline.folder)
+        diariser = self.diariser and replace(self.diariser, pipeline=pipeline)
+        return replace(self, pipeline=pipeline, diariser=diariser)
 
 
 @dataclass

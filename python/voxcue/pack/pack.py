@@ -26,6 +26,7 @@ from voxcue.pack.matcher import Matcher
 from voxcue.pack.sample import MOST_RECORDINGS, sampled
 from voxcue.pack.skipped import Skipped
 from voxcue.pack.vectors import Embedder
+from voxcue.threads import on_one_thread
 from voxcue.verification.grid import Grid
 from voxcue.verification.plan import Plan
 from voxcue.verification.scorer import Scorer
@@ -50,6 +51,7 @@ class Speaker:
     recordings: Sequence[Recording]
 
 
+@on_one_thread
 class Pack:
     def __init__(self, contents: layout.Contents, diarise: bool = True) -> None:
         self.folder, self.settings, self._contents = contents.folder, contents.settings, contents

@@ -23,6 +23,7 @@ from voxcue.pack.skipped import Skipped, mention
 from voxcue.speakers.database import About, Database, Enrolled, opened
 from voxcue.speakers.enrolment import Enrolment, named
 from voxcue.speakers.identification import Identification, Ranking, threshold
+from voxcue.threads import on_one_thread
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -32,6 +33,7 @@ T = TypeVar("T")
 log = logging.getLogger(__name__)
 
 
+@on_one_thread
 class SpeakerStore:
     """Voiceprints in one file, by default of the built-in pack. Listing and removing need none."""
 
