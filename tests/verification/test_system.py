@@ -11,6 +11,7 @@ from voxcue.engine.settings import SideInformation
 from voxcue.errors import VoxcueError
 from voxcue.evaluation.metrics import eer
 from voxcue.verification import plan as plans
+from voxcue.verification import scorer as scorers
 from voxcue.verification.backends.svm import Svm
 from voxcue.verification.grid import Grid
 from voxcue.verification.normalisation import Normalisation
@@ -75,9 +76,19 @@ def test_no_cohort_recording_is_one_of_the_svms_negatives(folder):
 def test_scores_depend_on_neither_batches_nor_blocks(folder, monkeypatch):
     whole = score(folder, PLAN, GENDERS, read)
     monkeypatch.setattr(plans, "MODELS_AT_ONCE", 4)
-    for trials, block in PLAN.blocks():
-        scores = score(folder, block, GENDERS, lambda stream: read(stream, size=1))
-        np.testing.assert_allclose(scores, whole[trials], atol=1e-4)
+    monkeypatch.setattr(plans, "TESTS_AT_ONCE", 3)
+    monkeypatch.setattr(scorers, "NUMBERS_AT_ONCE", 200)
+    for dense in (0, 40):
+        monkeypatch.setattr(scorers, "DENSE", dense)
+        scores = score(folder, PLAN, GENDERS, lambda stream: read(stream, size=1))
+        np.testing.assert_allclose(scores, whole, atol=1e-4)
+
+
+def test_the_representation_is_read_once_however_many_blocks_there_are(folder, monkeypatch):
+    monkeypatch.setattr(plans, "MODELS_AT_ONCE", 2)
+    reads = []
+    score(folder, PLAN, GENDERS, lambda stream: reads.append(stream) or read(stream))
+    assert reads == ["vectors"]
 
 
 def test_the_cohort_follows_the_models_gender(folder):

@@ -11,7 +11,7 @@ from voxcue.evaluation.metrics import losses, sorted_by_class, summarise, useful
 
 RESAMPLES = 1000
 FEWEST_RESAMPLES = 200
-MOST_TRIAL_WEIGHINGS = 10**9
+MOST_TRIAL_WEIGHINGS = 10**8
 """Long lists get fewer resamples."""
 
 CELLS_AT_ONCE = 1 << 22
@@ -50,9 +50,13 @@ class Bootstrap:
         tallies = [self._tally(scores, edges, are_targets, costs) for are_targets in (True, False)]
         resamples = min(RESAMPLES, max(FEWEST_RESAMPLES, MOST_TRIAL_WEIGHINGS // len(scores)))
         parts = []
-        for draws in _draws(self.speakers, resamples, max(1, CELLS_AT_ONCE // len(scores) * 4)):
-            copies = draws[:, self.one] * np.where(self.one == self.other, 1, draws[:, self.other])
-            targets, nontargets = (np.ascontiguousarray(copies @ tally) for tally in tallies)
+        for draws in _draws(self.speakers, resamples, max(1, CELLS_AT_ONCE // len(self.one))):
+            # A last speaker, who is in every resample once, is the partner in target trials.
+            by_speaker = np.vstack([draws.T, np.ones(len(draws))])
+            copies = (
+                by_speaker[self.one] * by_speaker[np.where(self.one == self.other, -1, self.other)]
+            )
+            targets, nontargets = (np.ascontiguousarray((tally @ copies).T) for tally in tallies)
             has_both = targets[:, 2:].any(axis=1) & nontargets[:, 2:].any(axis=1)
             if has_both.any():
                 targets, nontargets = targets[has_both], nontargets[has_both]
@@ -64,16 +68,16 @@ class Bootstrap:
         return np.ones(np.count_nonzero(rows)) if self.weights is None else self.weights[rows]
 
     def _tally(self, scores: Array, edges: Array, are_targets: bool, costs: Costs) -> Any:
-        """A sparse row per pair: its two summed losses, then its trials between thresholds."""
+        """A sparse column per pair: its two summed losses, then its trials between thresholds."""
         from scipy.sparse import coo_array
 
         rows = self.is_target == are_targets
         scores, weights, pairs = scores[rows], self._weights(rows), self.pair_of_trial[rows]
         bins = np.searchsorted(edges, scores, side="right")
-        columns = np.concatenate([np.repeat([0, 1], len(scores)), 2 + bins])
+        places = np.concatenate([np.repeat([0, 1], len(scores)), 2 + bins])
         values = np.concatenate([weights * x for x in (*losses(scores, are_targets, costs), 1)])
-        shape = len(self.one), len(edges) + 3
-        return coo_array((values, (np.tile(pairs, 3), columns)), shape).tocsc()
+        shape = len(edges) + 3, len(self.one)
+        return coo_array((values, (places, np.tile(pairs, 3))), shape).tocsc()
 
 
 def _draws(speakers: int, resamples: int, step: int) -> Iterator[Array]:

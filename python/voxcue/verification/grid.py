@@ -15,7 +15,8 @@ import numpy as np
 
 from voxcue.arrays import Array, Arrays
 from voxcue.models.nap import inner_products
-from voxcue.verification.scorer import GENDERS, Scorer, mean_of_both
+from voxcue.verification.cohort import GENDERS, Part
+from voxcue.verification.scorer import Scorer, mean_of_both
 from voxcue.verification.stored import load_expanded
 from voxcue.verification.system import Reader, gathered
 
@@ -83,7 +84,7 @@ class Grid:
         rows = self.system.verifier.enrol(self.models[owner], vectors, groups)
         found = {f"model.{gender}": rows}
         if cohort := self._cohorts[owner]:
-            span, inner = self.scorer.part_of(cohort, gender)
+            span, inner = Part.of(cohort, gender, self._norm)
             on_cohort = inner_products(rows, cohort["probes"][span])
             found[f"z.{gender}"] = self._norm.of_models(on_cohort, inner).T
         return found
@@ -96,7 +97,7 @@ class Grid:
         if cohort := self._cohorts[owner]:
             by_cohort = inner_products(rows, cohort["models"])
             for gender in (gender for gender, own in self._owners.items() if own == owner):
-                span, inner = self.scorer.part_of(cohort, gender)
+                span, inner = Part.of(cohort, gender, self._norm)
                 found[f"t.{gender}"] = self._norm.of_tests(by_cohort[:, span], inner).T
         return found
 

@@ -1,7 +1,7 @@
 """What the steps of verification pass on: vectors, matrices and scores, in Kaldi's forms."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 
 import numpy as np
@@ -13,9 +13,11 @@ from voxcue.engine.behind import archives_behind
 from voxcue.engine.settings import part_of, stream_of
 from voxcue.engine.shards import read_part
 from voxcue.errors import VoxcueError
-from voxcue.kaldi.archives import Table, read_lines, read_value, write_entries
+from voxcue.kaldi.archives import Table, read_value, write_entries
+from voxcue.kaldi.index import Index
 from voxcue.kaldi.values import encode
 from voxcue.kaldi.vectors import read_vectors
+from voxcue.verification.scorer import Compensated
 from voxcue.verification.system import ANY, Rows
 
 SUFFIXES = {1: ".vec", 2: ".mat"}
@@ -49,21 +51,33 @@ class CompensatedVectors:
     """The `Vectors` of one system and set in a folder, or those of anyone's ark or scp."""
 
     place: Path
+    _opened: dict[str, Compensated] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
     def of(cls, vectors: Path, system: str, name: str) -> "CompensatedVectors":
         return cls(vectors if vectors.is_file() else _made(vectors / system / name))
 
-    def __call__(self, owner: str, keys: Set[str]) -> Iterator[Rows]:
+    def __call__(self, owner: str) -> Compensated:
+        if owner not in self._opened:  # a job's blocks share the index
+            self._opened[owner] = self._open(owner)
+        return self._opened[owner]
+
+    def of_keys(self, owner: str, keys: Set[str]) -> Rows:
+        vectors = self(owner)
+        found = sorted(keys & vectors.rows.keys())
+        rows: dict[str, Array] = {}
+        for first in range(0, len(found), VECTORS_AT_ONCE):
+            some = found[first : first + VECTORS_AT_ONCE]
+            rows |= zip(some, vectors.take(vectors.found(some)), strict=True)
+        return rows
+
+    def _open(self, owner: str) -> Compensated:
         if self.place.is_file():
-            rows = {key: row for key, row in read_vectors(self.place).items() if key in keys}
-            yield from [rows] if rows else []
-            return
-        places = [
-            item for item in read_lines(index_of(self.place, owner)).items() if item[0] in keys
-        ]
-        for first in range(0, len(places), VECTORS_AT_ONCE):
-            yield {key: read_value(at) for key, at in places[first : first + VECTORS_AT_ONCE]}
+            vectors = read_vectors(self.place)
+            rows = {key: row for row, key in enumerate(vectors)}
+            return Compensated(rows, np.stack(list(vectors.values())).__getitem__)
+        index = Index.read(index_of(self.place, owner))
+        return Compensated(index.rows, index.take)
 
     @property
     def inputs(self) -> object:

@@ -10,6 +10,7 @@ from voxcue.arrays import Array
 from voxcue.corpus.trials import Trials
 
 MODELS_AT_ONCE = 1000
+TESTS_AT_ONCE = 5000
 
 
 @dataclass(frozen=True)
@@ -50,8 +51,9 @@ class Plan:
     def joined(cls, plans: Sequence["Plan"]) -> "Plan":
         """One after another, with each model once however many lists have it."""
         own = [[(g, p.left_out.get(n, "")) for n, g in enumerate(p.groups)] for p in plans]
-        models = {model: n for n, model in enumerate(sorted(set(chain(*own))))}
-        tests = {t: i for i, t in enumerate(sorted({t for plan in plans for t in plan.test_ids}))}
+        models = {model: n for n, model in enumerate(sorted(dict.fromkeys(chain(*own))))}
+        test_ids = dict.fromkeys(chain(*(plan.test_ids for plan in plans)))
+        tests = {key: n for n, key in enumerate(sorted(test_ids))}
         places = [np.array([models[model] for model in each]) for each in own]
         return cls(
             [group for group, _ in models],
@@ -68,14 +70,23 @@ class Plan:
     def recording_ids(self) -> list[str]:
         return sorted({key for group in self.groups for key in group} | set(self.test_ids))
 
-    def blocks(self) -> Iterator[tuple[Array, "Plan"]]:
-        """Split by model: which trials each block holds, and its own plan."""
-        for first in range(0, len(self.groups), MODELS_AT_ONCE):
-            last = first + MODELS_AT_ONCE
-            trials = np.flatnonzero((first <= self.enrol) & (self.enrol < last))
+    def model_blocks(self) -> list[slice]:
+        return [slice(n, n + MODELS_AT_ONCE) for n in range(0, len(self.groups), MODELS_AT_ONCE)]
+
+    def test_blocks(self) -> list[Sequence[str]]:
+        return [
+            self.test_ids[n : n + TESTS_AT_ONCE]
+            for n in range(0, len(self.test_ids), TESTS_AT_ONCE)
+        ]
+
+    def blocks(self) -> Iterator[tuple[Array, slice, "Plan"]]:
+        """Split by model: which trials and models each block holds, and its own plan."""
+        order, ids = np.argsort(self.enrol, kind="stable"), np.array(self.test_ids, object)
+        starts = np.searchsorted(self.enrol[order], [own.start for own in self.model_blocks()])
+        for trials, own in zip(np.split(order, starts[1:]), self.model_blocks(), strict=True):
             used, test = np.unique(self.test[trials], return_inverse=True)
-            test_ids = [self.test_ids[index] for index in used]
-            yield trials, Plan(self.groups[first:last], test_ids, self.enrol[trials] - first, test)
+            enrol = self.enrol[trials] - own.start
+            yield trials, own, Plan(self.groups[own], ids[used].tolist(), enrol, test)
 
     def whole_groups(self) -> Iterator[tuple[str, ...]]:
         """Each model's recordings as they were listed."""

@@ -121,18 +121,18 @@ def categorise(plan: Plan, sides: Mapping[str, Side], options: SideInformation) 
     def kinds(described: Sequence[Side], counts: Sequence[int]) -> tuple[list[Any], Any]:
         short = options.short_seconds
         keys = [
-            (*sorted(side.traits.items()), ("short", side.seconds < short), ("many", count > 1))
+            (tuple(side.traits.items()), side.seconds < short, count > 1)
             for side, count in zip(described, counts, strict=True)
         ]
-        numbers = {key: number for number, key in enumerate(sorted(set(keys), key=str))}
-        return [dict(key) for key in numbers], np.array([numbers[key] for key in keys])
+        numbers = {key: number for number, key in enumerate(dict.fromkeys(keys))}
+        found = [dict(traits, short=is_short, many=many) for traits, is_short, many in numbers]
+        return found, np.array([numbers[key] for key in keys])
 
     # Only targets are ever left out of an enrolment, so its size must not show that.
-    whole = list(plan.whole_groups())
-    enrolled = [
-        replace(side, seconds=sum(sides[key].seconds for key in group))
-        for side, group in zip(model_sides(plan, sides), whole, strict=True)
-    ]
+    whole, enrolled = list(plan.whole_groups()), model_sides(plan, sides)
+    for model in plan.left_out:
+        seconds = sum(sides[key].seconds for key in whole[model])
+        enrolled[model] = replace(enrolled[model], seconds=seconds)
     models, model_kind = kinds(enrolled, [len(group) for group in whole])
     tested = [sides[key] for key in plan.test_ids]
     tests, test_kind = kinds(tested, [1] * len(tested))
@@ -144,18 +144,21 @@ def categorise(plan: Plan, sides: Mapping[str, Side], options: SideInformation) 
 
 
 def _measures(plan: Plan, enrolled: Sequence[Side], tested: Sequence[Side]) -> dict[str, Array]:
-    def both(value: Callable[[Side], float]) -> tuple[Array, Array]:
+    def both(value: Callable[[Side], object]) -> tuple[Array, Array]:
         models, tests = (np.array([*map(value, own)], np.float32) for own in (enrolled, tested))
-        return models[plan.enrol], tests[plan.test]
+        return models, tests
 
-    def condition(stream: str, index: int) -> tuple[Array, Array]:
-        return both(lambda s: s.conditions[stream][index] if stream in s.conditions else np.nan)
+    def conditions(stream: str, size: int) -> tuple[Array, Array]:
+        unknown = [np.nan] * size
+        return both(lambda side: side.conditions.get(stream, unknown))
 
-    measures = {DURATION: np.log(2 / np.add(*both(lambda side: 1 / (side.seconds or np.nan))))}
+    models, tests = both(lambda side: 1 / (side.seconds or np.nan))
+    measures = {DURATION: np.log(2 / (models[plan.enrol] + tests[plan.test]))}
     sizes = {stream: len(own) for side in tested for stream, own in side.conditions.items()}
     for stream, size in sorted(sizes.items()):
-        measures[unfamiliarity(stream)] = np.minimum(*condition(stream, 0))
-        products = (np.multiply(*condition(stream, index)) for index in range(1, size))
+        models, tests = conditions(stream, size)
+        measures[unfamiliarity(stream)] = np.minimum(models[plan.enrol, 0], tests[plan.test, 0])
+        products = (models[plan.enrol, n] * tests[plan.test, n] for n in range(1, size))
         measures[likeness(stream)] = sum(products, np.zeros(len(plan), np.float32))
     return measures
 

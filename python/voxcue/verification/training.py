@@ -31,7 +31,7 @@ from voxcue.verification.kaldi_files import (
     write_indexed,
 )
 from voxcue.verification.normalisation import Normalisation
-from voxcue.verification.system import System, gathered
+from voxcue.verification.system import System
 from voxcue.verification.trial_sets import TrialSet
 
 log = logging.getLogger(__name__)
@@ -176,7 +176,7 @@ def _train_backend(
 ) -> None:
     for owner in system.streams:
         own = system.background(owner, recordings)
-        rows = gathered(vectors(owner, {recording.id for recording in own}))
+        rows = vectors.of_keys(owner, {recording.id for recording in own})
         model = load_matrices(nap / owner)
         system.train_backend(model, system.usable(own, rows), rows, folder / owner)
     replace(Trained.load(nap), background={}).save(folder)
