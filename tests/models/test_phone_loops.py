@@ -15,11 +15,16 @@ def spoken(words, random):
     return (means + random.normal(size=means.shape)).astype(np.float32)
 
 
+@pytest.fixture(scope="module", params=[2, 3])
+def states(request):
+    return request.param
+
+
 @pytest.fixture(scope="module")
-def kaldi(tmp_path_factory):
+def kaldi(tmp_path_factory, states):
     """Holds monophones whose states differ in transitions and in their number of Gaussians."""
     kaldi, random = Kaldi(tmp_path_factory.mktemp("monophones")), np.random.default_rng(1)
-    write_lang(kaldi.folder, {phone: [(phone,)] for phone in PHONES})
+    write_lang(kaldi.folder, {phone: [(phone,)] for phone in PHONES}, states=states)
     said = {f"u{i:02}": random.choice(5, 12, p=[0.5, 0.2, 0.1, 0.1, 0.1]) for i in range(40)}
     frames = kaldi.write("frames", {key: spoken(words, random) for key, words in said.items()})
     text = kaldi.write("text", {key: (words + 1).astype(np.int32) for key, words in said.items()})
@@ -55,7 +60,7 @@ def test_recognisers_side_by_side_each_find_kaldis_path(kaldi, penalty):
         assert path.tolist() == kaldis_path(kaldi, phones, frames, penalty).tolist()
 
 
-def test_a_phone_needs_three_frames(kaldi):
+def test_a_phone_needs_a_frame_for_each_state(kaldi, states):
     loops = [read_phone_loop(kaldi.folder / "mdl", [2, 3])]
-    lengths = [len(best_paths(loops, np.zeros((n, 4)), 0)[0]) for n in range(5)]
-    assert lengths == [0, 0, 0, 1, 1]
+    lengths = [len(best_paths(loops, np.zeros((n, 4)), 0)[0]) for n in range(states + 2)]
+    assert lengths == [0] * states + [1, 1]

@@ -17,7 +17,9 @@ STATES_PER_PHONE = 3
 EVEN_ODDS = math.log(2)
 
 
-def write_lang(folder: Path, lexicon: Lexicon, phones: Iterable[str] = ()) -> None:
+def write_lang(
+    folder: Path, lexicon: Lexicon, phones: Iterable[str] = (), states: int = STATES_PER_PHONE
+) -> None:
     """Phone 1 is silence. The lexicon's phones, and any other `phones`, follow in sorted order."""
     used = {phone for spellings in lexicon.values() for each in spellings for phone in each}
     names = [SILENCE_PHONE, *sorted(used.union(phones) - {SILENCE_PHONE})]
@@ -33,7 +35,7 @@ def write_lang(folder: Path, lexicon: Lexicon, phones: Iterable[str] = ()) -> No
     write_rows(folder / "disambig.int", [[phone_ids[mark]] for mark in ["#0", *sorted(marks)]])
     write_rows(folder / "phones.int", [[phone_ids[name]] for name in names])
     write_rows(folder / "roots.int", [("not-shared", "split", phone_ids[name]) for name in names])
-    (folder / "topo").write_text(_topology(len(names)))
+    (folder / "topo").write_text(_topology(len(names), states))
 
     kaldi, silence = Kaldi(folder), phone_ids[SILENCE_PHONE]
     compile_fst(kaldi, "L.fst", lexicon_arcs(lexicon, phone_ids, word_ids, silence))
@@ -115,13 +117,13 @@ def _mark_ambiguous(lexicon: Lexicon) -> Lexicon:
     return {word: [mark(each) for each in spellings] for word, spellings in lexicon.items()}
 
 
-def _topology(phones: int) -> str:
-    states = "".join(
+def _topology(phones: int, states: int) -> str:
+    emitting = "".join(
         f"<State> {s} <PdfClass> {s} <Transition> {s} 0.75 <Transition> {s + 1} 0.25 </State>\n"
-        for s in range(STATES_PER_PHONE)
+        for s in range(states)
     )
     ids = " ".join(map(str, range(1, phones + 1)))
     return (
         f"<Topology>\n<TopologyEntry>\n<ForPhones> {ids} </ForPhones>\n"
-        f"{states}<State> {STATES_PER_PHONE} </State>\n</TopologyEntry>\n</Topology>\n"
+        f"{emitting}<State> {states} </State>\n</TopologyEntry>\n</Topology>\n"
     )

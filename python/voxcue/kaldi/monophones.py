@@ -6,15 +6,17 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.kaldi.model_text import model_text, tagged
-from voxcue.models.phone_loops import ABSENT, STATES, PhoneLoop
+from voxcue.models.phone_loops import ABSENT, PhoneLoop
 
 
 def read_phone_loop(model: Path, phones: Sequence[int]) -> PhoneLoop:
     """The part of a model that holds these phones, by Kaldi's ids."""
     text = model_text(model)
-    triples = tagged("Triples", text)[0][1:].astype(int).reshape(-1, STATES, 3)
+    triples = tagged("Triples", text)[0][1:].astype(int).reshape(-1, 3)
+    states = triples[:, 1].max() + 1
+    triples = triples.reshape(-1, states, 3)
     # After an unused first entry, each state has its self-loop and then its way onward.
-    staying = np.exp(tagged("LogProbs", text)[0][1::2]).reshape(-1, STATES)
+    staying = np.exp(tagged("LogProbs", text)[0][1::2]).reshape(-1, states)
     constants, linear, precisions = (
         tagged(tag, text) for tag in ("GCONSTS", "MEANS_INVVARS", "INV_VARS")
     )

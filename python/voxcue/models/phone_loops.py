@@ -1,6 +1,6 @@
 """A bank of context-independent phone recognisers, decoded side by side.
 
-Every phone is three states from left to right, and any phone may follow any other. The search is
+Every phone is as many states from left to right, and any phone may follow any other. The search is
 exact, and gives the paths of Kaldi's decoder with an infinite beam.
 """
 
@@ -12,7 +12,6 @@ import numpy as np
 from voxcue.arrays import Array
 from voxcue.models.densities import expand, exponentiate
 
-STATES = 3
 ABSENT = -1e30  # the log weight of a Gaussian that only pads a state to the size of the largest
 BLOCK = 96  # frames whose likelihoods under one recogniser fit the processor's cache
 
@@ -30,14 +29,15 @@ class PhoneLoop(NamedTuple):
 
 def best_paths(loops: Sequence[PhoneLoop], frames: Array, penalty: float) -> list[Array]:
     """Each recogniser's phones, where entering a phone costs `penalty` in log-likelihood."""
-    staying = np.full((STATES, len(loops), max(loop.staying.shape[1] for loop in loops)), 0.5)
+    states = len(loops[0].staying)
+    staying = np.full((states, len(loops), max(loop.staying.shape[1] for loop in loops)), 0.5)
     for index, loop in enumerate(loops):
         staying[:, index, : loop.staying.shape[1]] = loop.staying
     stay, leave = np.log(staying, dtype=np.float32), np.log1p(-staying, dtype=np.float32)
 
     # A state keeps the score of its best path, and the frame at which that entered the phone.
     # Row 0 is the way in, and the last row of `moved` the way out.
-    moved = np.full((STATES + 1, *stay.shape[1:]), -np.inf, np.float32)
+    moved = np.full((states + 1, *stay.shape[1:]), -np.inf, np.float32)
     scores, entered = moved[1:].copy(), np.zeros(moved.shape, np.int32)
     moved[0] = -penalty
     phones, starts = np.zeros((2, len(frames), len(loops)), np.int32)
@@ -56,7 +56,7 @@ def best_paths(loops: Sequence[PhoneLoop], frames: Array, penalty: float) -> lis
             top = scores.max(axis=(0, 2), keepdims=True)
             scores -= top
             moved -= top
-    return [_trace_back(phones[:, index], starts[:, index]) for index in each]
+    return [_trace_back(phones[:, index], starts[:, index], states) for index in each]
 
 
 def _likelihoods(
@@ -74,11 +74,11 @@ def _likelihoods(
         yield from block[: len(x)]
 
 
-def _trace_back(phones: Array, starts: Array) -> Array:
+def _trace_back(phones: Array, starts: Array, states: int) -> Array:
     """From the best phone to end at each frame, and the frame at which it began."""
     ends, before = [], (starts - 1).tolist()
     end = len(phones) - 1
-    while end >= STATES - 1:
+    while end >= states - 1:
         ends.append(end)
         end = before[end]
     return phones[ends[::-1]]
