@@ -38,15 +38,15 @@ class WhisperNetwork:
     """By their names in Hugging Face's layout, without the leading `model.`."""
     products: dict[str, Product] = field(default_factory=dict)
 
-    def encode(self, mel: Tensor) -> list[Tensor]:
-        """From bands x frames to the input and each layer's output, at half the frame rate."""
+    def encode(self, mel: Tensor, depth: int | None = None) -> list[Tensor]:
+        """From bands x frames to the input and `depth` layers' outputs, at half the frame rate."""
         positions = self.weights["encoder.embed_positions.weight"]
         x = mel.to(positions)
         for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
             x = functional.gelu(functional.conv1d(x, *self.pair(name), stride=stride, padding=1))
         x = x.T.contiguous() + positions[: x.shape[1]]
         hidden = []
-        for layer in self.layers("encoder"):
+        for layer in self.layers("encoder")[:depth]:
             hidden.append(x)
             heads = (part.transpose(0, 1).contiguous() for part in self.heads(layer, x))
             mixed = [

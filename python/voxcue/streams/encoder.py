@@ -16,6 +16,8 @@ if TYPE_CHECKING:
     from voxcue.streams.pretrained.wav2vec import WaveformModel
     from voxcue.streams.pretrained.whisper import WhisperModel
 
+    Pretrained = WhisperModel | WaveformModel
+
 WAVEFORM_MODELS = ("wav2vec2", "hubert", "wavlm")
 
 
@@ -42,32 +44,37 @@ class Encoder(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return ("layers", "languages", "words") if self.words else ("layers", "languages")
 
-    def load(self, folder: Path) -> "WhisperModel | WaveformModel":
-        require_extra("neural", "torch", "transformers")
-        from safetensors import SafetensorError
+    def load(self, folder: Path) -> "Pretrained":
+        return open_model(self.model, self.pad_to, self.words)
 
-        try:
-            return self._open()
-        except (SafetensorError, ValueError, KeyError) as error:
-            raise VoxcueError(f"{self.model} is damaged ({error!r}): get it again") from None
-
-    def _open(self) -> "WhisperModel | WaveformModel":
-        from voxcue.streams.pretrained.weights import model_file
-
-        kind = json.loads(model_file(self.model, "config.json").read_bytes()).get("model_type")
-        usable = ("whisper",) if self.words else ("whisper", *WAVEFORM_MODELS)
-        if kind not in usable:
-            raise VoxcueError(f"{self.model} is of type {kind}: name a model of type {usable}")
-        if kind == "whisper":
-            from voxcue.streams.pretrained.whisper import WhisperModel
-
-            return WhisperModel(self.model, self.pad_to, self.words)
-        from voxcue.streams.pretrained.wav2vec import WaveformModel
-
-        return WaveformModel(self.model)
-
-    def extract(self, batch: Batch, model: "WhisperModel | WaveformModel") -> Extracted:
+    def extract(self, batch: Batch, model: "Pretrained") -> Extracted:
         heard = model.listen(speech_windows(batch, self.vad, self.kept))
         for key, windows in groupby(heard, key=lambda pair: pair[0]):
             first, *later = (summary for _, summary in windows)
             yield key, sum(later, start=first).parts()
+
+
+def open_model(name: str, pad_to: float = 0, words: bool = False) -> "Pretrained":
+    require_extra("neural", "torch", "transformers")
+    from safetensors import SafetensorError
+
+    try:
+        return _open(name, pad_to, words)
+    except (SafetensorError, ValueError, KeyError) as error:
+        raise VoxcueError(f"{name} is damaged ({error!r}): get it again") from None
+
+
+def _open(name: str, pad_to: float, words: bool) -> "Pretrained":
+    from voxcue.streams.pretrained.weights import model_file
+
+    kind = json.loads(model_file(name, "config.json").read_bytes()).get("model_type")
+    usable = ("whisper",) if words else ("whisper", *WAVEFORM_MODELS)
+    if kind not in usable:
+        raise VoxcueError(f"{name} is of type {kind}: name a model of type {usable}")
+    if kind == "whisper":
+        from voxcue.streams.pretrained.whisper import WhisperModel
+
+        return WhisperModel(name, pad_to, words)
+    from voxcue.streams.pretrained.wav2vec import WaveformModel
+
+    return WaveformModel(name)

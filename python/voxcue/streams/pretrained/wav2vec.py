@@ -25,11 +25,15 @@ class WaveformModel:
             attn_implementation="eager",
         ).to(self.device, self.dtype)
 
-    @torch.inference_mode()
     def listen(self, windows: Iterator[Window]) -> Iterator[tuple[str, Summary]]:
-        for window in windows:
-            wave = self.front_end(window.samples, sampling_rate=RATE, return_tensors="pt")
-            heard = self.network(
-                wave["input_values"].to(self.device, self.dtype), output_hidden_states=True
-            )
-            yield window.key, pool([layer[0] for layer in heard.hidden_states], window)
+        return ((window.key, pool(self.encode(window), window)) for window in windows)
+
+    @torch.inference_mode()
+    def encode(self, window: Window, depth: int | None = None) -> list[torch.Tensor]:
+        """The input to the layers, and the outputs of `depth` of them."""
+        wave = self.front_end(window.samples, sampling_rate=RATE, return_tensors="pt")
+        heard = self.network(
+            wave["input_values"].to(self.device, self.dtype), output_hidden_states=True
+        )
+        first, *outputs = (layer[0] for layer in heard.hidden_states)
+        return [first, *outputs[:depth]]

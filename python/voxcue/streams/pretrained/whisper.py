@@ -46,7 +46,7 @@ class WhisperModel:
         while group := list(islice(windows, ROWS)):
             audio, pooled = {}, []
             for row, window in enumerate(group):
-                layers = self._encode(window)
+                layers = self.encode(window)
                 audio[row] = attendable(layers[-1])
                 pooled.append(pool(layers, window))
             decoder = Decoder(self.network, audio)
@@ -57,11 +57,11 @@ class WhisperModel:
                 weighted = summary.frames * languages[row]
                 yield window.key, replace(summary, languages=weighted, text=texts[row])
 
-    def _encode(self, window: Window) -> list[Tensor]:
+    def encode(self, window: Window, depth: int | None = None) -> list[Tensor]:
         # Whole seconds, as the CPU's kernels are compiled anew for each length.
         seconds = min(ceil(max(window.seconds + 1, self.pad_to)), 30)
         mel = self.front_end(window.samples, sampling_rate=RATE, max_length=seconds * RATE)
-        return self.network.encode(torch.as_tensor(mel["input_features"][0]))
+        return self.network.encode(torch.as_tensor(mel["input_features"][0]), depth)
 
     def _transcribe(self, decoder: Decoder, first: Tensor, group: Sequence[Window]) -> list[str]:
         no_speech = self.tokens["no_timestamps_token_id"] - 1
