@@ -12,9 +12,9 @@ from voxcue.models.phone_loops import ABSENT, PhoneLoop
 def read_phone_loop(model: Path, phones: Sequence[int]) -> PhoneLoop:
     """The part of a model that holds these phones, by Kaldi's ids."""
     text = model_text(model)
-    triples = tagged("Triples", text)[0][1:].astype(int).reshape(-1, 3)
-    states = triples[:, 1].max() + 1
-    triples = triples.reshape(-1, states, 3)
+    numbers = tagged("Triples", text)[0][1:].astype(int)  # phone, state and density in turn
+    states = int(numbers[1::3].max()) + 1
+    triples = numbers.reshape(-1, states, 3)
     # After an unused first entry, each state has its self-loop and then its way onward.
     staying = np.exp(tagged("LogProbs", text)[0][1::2]).reshape(-1, states)
     constants, linear, precisions = (
