@@ -7,12 +7,13 @@ centred and whitened sums. A recording's means are offset by `factors @ loadings
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
 from voxcue.arrays import Array, DeviceArray, namespace, to_device, to_numpy
 from voxcue.models.gmm import map_offsets
-from voxcue.models.nap import leading_directions, speaker_sums
+from voxcue.models.nap import by_speaker, leading_directions, speaker_sums
 
 BLOCK = 256
 """Recordings at a time."""
@@ -93,16 +94,19 @@ def train_factors(statistics: Array, rank: int, iterations: int = 5) -> Subspace
 
 
 def train_eigenchannels(
-    statistics: Array, speakers: Array, sources: Array, ranks: Sequence[int], iterations: int = 5
+    statistics: Sequence[Array] | Array,
+    speakers: Array,
+    sources: Array,
+    ranks: Sequence[int],
+    iterations: int = 5,
 ) -> Subspace:
     """The ways in which a speaker's recordings differ from that speaker's own means.
 
     Several ranks stack a matrix for each source, commonest first; the last takes all the rest.
     """
     has_others = speaker_sums(np.ones(len(speakers)), speakers) > 1
-    residuals = statistics[has_others]
-    for speaker in np.unique(speakers[has_others]):
-        own = speakers[has_others] == speaker
+    residuals = np.array(list(compress(statistics, has_others))).reshape(-1, *statistics[0].shape)
+    for own in by_speaker(speakers[has_others]):
         residuals[own] = without(residuals[own], map_offsets(residuals[own].sum(axis=0), 1.0))
     names, index, counts = np.unique(sources[has_others], return_inverse=True, return_counts=True)
     last = max(0, min(len(ranks), len(names)) - 1)

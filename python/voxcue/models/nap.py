@@ -8,6 +8,9 @@ from voxcue.arrays import Array, to_device, to_numpy
 
 log = logging.getLogger(__name__)
 
+MOST_EXACT = 2000
+"""Rows of a scatter matrix, whose decomposition takes time by their cube."""
+
 
 def inner_products(rows: Array, others: Array) -> Array:
     return to_numpy(to_device(rows) @ to_device(others).T)
@@ -26,17 +29,33 @@ def speaker_sums(rows: Array, speakers: Array) -> Array:
     return sums[index]
 
 
+def by_speaker(speakers: Array) -> list[Array]:
+    """The places of each speaker's rows."""
+    _, index, counts = np.unique(speakers, return_inverse=True, return_counts=True)
+    return np.split(np.argsort(index, kind="stable"), np.cumsum(counts))[:-1]
+
+
 def within_speaker(vectors: Array, speakers: Array) -> Array:
     """Each vector less its speaker's mean, for the speakers who have several."""
-    counts = speaker_sums(np.ones((len(vectors), 1), vectors.dtype), speakers)
-    residuals = vectors - speaker_sums(vectors, speakers) / counts
-    return residuals[counts[:, 0] > 1]
+    has_others = speaker_sums(np.ones(len(speakers)), speakers) > 1
+    residuals = vectors[has_others]
+    for own in by_speaker(speakers[has_others]):
+        residuals[own] -= residuals[own].mean(axis=0)
+    return residuals
 
 
 def leading_directions(rows: Array, rank: int) -> tuple[Array, Array]:
     """Orthonormal rows that span the most of `rows`, and the mean square along each."""
     if rank == 0 or len(rows) == 0:
         energies, directions = np.zeros(0), np.zeros((0, rows.shape[1]))
+    elif min(rows.shape) > max(MOST_EXACT, 4 * rank):
+        from sklearn.utils.extmath import randomized_svd
+
+        _, lengths, directions = randomized_svd(
+            rows, rank, n_oversamples=rank, n_iter=4, random_state=0
+        )
+        kept = np.flatnonzero(lengths > 1e-3 * lengths[0])
+        energies, directions = lengths[kept] ** 2, directions[kept]
     else:
         is_wide = len(rows) < rows.shape[1]  # decompose the smaller of the two scatter matrices
         scatter = inner_products(*[rows if is_wide else rows.T] * 2)

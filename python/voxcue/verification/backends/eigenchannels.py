@@ -19,7 +19,9 @@ class Eigenchannels:
     iterations: Count = 3
     relevance: Positive = 16.0
 
-    def train_channels(self, statistics: Array, recordings: Sequence[Recording]) -> Arrays:
+    def train_channels(
+        self, statistics: Sequence[Array], recordings: Sequence[Recording]
+    ) -> Arrays:
         speakers = np.array([recording.speaker for recording in recordings])
         sources = np.array([recording.labels.get(self.stack_by, "") for recording in recordings])
         channels = train_eigenchannels(

@@ -20,7 +20,7 @@ class GmmRatio(Eigenchannels, Verifier):
     """Leave out the term that is quadratic in the speaker's offsets."""
 
     def train(self, values: Sequence[Array], recordings: Sequence[Recording]) -> Arrays:
-        return self.train_channels(np.asarray(values), recordings)
+        return self.train_channels(values, recordings)
 
     def prepare(self, model: Arrays, values: Sequence[Array]) -> Array:
         return self.compensated(model, np.asarray(values))

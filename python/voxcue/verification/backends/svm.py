@@ -1,7 +1,8 @@
 """One linear SVM per target, against the background."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,9 @@ from voxcue.models.scaling import Scaling, scale, train_scaling
 from voxcue.models.svm import target_planes
 from voxcue.ranges import CountOrZero, Positive
 from voxcue.verification.backends.eigenchannels import Eigenchannels
+
+BLOCK = 256
+"""Recordings at a time."""
 
 
 @dataclass(frozen=True)
@@ -30,21 +34,25 @@ class Svm(Eigenchannels, Verifier):
     regression: bool = False
 
     def train(self, values: Sequence[Any], recordings: Sequence[Recording]) -> Arrays:
+        """Beside `values`, at most two arrays of their size are held at a time."""
         model: dict[str, Array] = {}
         if self.eigenchannels:
-            statistics = np.asarray(values)
-            counts = statistics[:, :, :1].sum(axis=0)
-            model |= self.train_channels(statistics, recordings)
+            counts = np.sum([statistics[:, :1] for statistics in values], axis=0)
+            model |= self.train_channels(values, recordings)
             model["root_weights"] = np.sqrt(counts / counts.sum())
-        unscaled = self._unscaled(model, values)
-        model |= train_scaling(unscaled, self.scaling, self.ngrams)
-        vectors = scale(model, unscaled)
+        vectors = (
+            _by_blocks(partial(self._unscaled, model), values) if self.eigenchannels else values
+        )
+        model |= train_scaling(vectors, self.scaling, self.ngrams)
+        vectors = _by_blocks(partial(scale, model), vectors)
         model["centre"] = vectors.mean(axis=0)
-        vectors = vectors - model["centre"]
+        vectors -= model["centre"]
         # The cost means the same for every representation if the mean length is 1.
-        model["length"] = np.sqrt((vectors**2).sum(axis=1).mean(keepdims=True)) + 1e-10
+        squares = _by_blocks(lambda block: (block**2).sum(axis=1), vectors)
+        model["length"] = np.sqrt(squares.mean(keepdims=True)) + 1e-10
+        vectors = _by_blocks(partial(self._sized, model), vectors)
         speakers = np.array([recording.speaker for recording in recordings])
-        model["nap"] = train_nap(self._sized(model, vectors), speakers, self.nap)
+        model["nap"] = train_nap(vectors, speakers, self.nap)
         return model
 
     def prepare(self, model: Arrays, values: Sequence[Any]) -> Array:
@@ -70,3 +78,13 @@ class Svm(Eigenchannels, Verifier):
 
     def _sized(self, model: Arrays, vectors: Array) -> Array:
         return unit_rows(vectors) if self.unit_length else vectors / model["length"]
+
+
+def _by_blocks(function: Callable[[Any], Array], values: Sequence[Any] | Array) -> Array:
+    """A new array of the rows that `function` gives, whose temporaries stay small."""
+    first = function(values[:BLOCK])
+    rows = np.empty((len(values), *first.shape[1:]), first.dtype)
+    rows[:BLOCK] = first
+    for start in range(BLOCK, len(values), BLOCK):
+        rows[start : start + BLOCK] = function(values[start : start + BLOCK])
+    return rows
