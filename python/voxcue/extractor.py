@@ -101,8 +101,6 @@ class Extractor:
     """The only labels that `extract` is shown, such as `text` for users' own transcripts."""
     accelerated: ClassVar[bool] = False
     """Whether its jobs ask for a GPU when the settings name one."""
-    stored: ClassVar[bool] = True
-    """False for values that are large and quickly made: each job that reads them makes them."""
 
     def part_names(self) -> Sequence[str]:
         """The keys of the dicts that `extract` yields, so that a conf is checked against them."""

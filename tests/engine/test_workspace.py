@@ -94,6 +94,16 @@ def test_a_sample_is_extracted_alone_and_serves_the_whole_set_later(redone, monk
     assert first and first == {path: path.stat().st_mtime_ns for path in first}
 
 
+def test_a_stream_that_is_not_stored_gives_the_same_values_and_still_counts_as_an_input(redone):
+    expected = Workspace().values("mfcc_statistics", "dev")
+    shutil.rmtree("exp/streams/mfcc_speech")
+    conf = "stream.mfcc_speech.stored = false"
+    assert list(redone(conf)) == EVERYTHING[4:]
+    np.testing.assert_equal(Workspace().values("mfcc_statistics", "dev"), expected)
+    assert not Path("exp/streams/mfcc_speech").exists()
+    assert list(redone(f"{conf}\nstream.mfcc_speech.deltas = 1")) == EVERYTHING[4:]
+
+
 def test_an_unusable_training_recording_is_skipped_and_listed(redone):
     soundfile.write("train2.wav", np.zeros(8000), 8000)
     Path("train4.wav").write_bytes(b"")

@@ -76,7 +76,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "probe": "classification.backends.probe.Probe",
     },
 }
-TRAINING_KEYS = ("train_on", "where", "train_size")
+TRAINING_KEYS = ("train_on", "where", "train_size", "stored")
 OWN = ".py:"
 
 _folders: list[Path] = []

@@ -27,6 +27,8 @@ class StreamTraining:
     where: Mapping[str, str] = field(default_factory=dict)
     train_size: Count = 8000
     """At most this many recordings of each set."""
+    stored: bool = True
+    """False for values that are large and quickly made: each job that reads them makes them."""
 
 
 @dataclass(frozen=True)

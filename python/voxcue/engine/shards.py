@@ -31,7 +31,7 @@ class Inputs(NamedTuple):
 def inputs_of(settings: Settings, stream: str) -> Inputs:
     stored, passing = [], []
     for source in map(stream_of, named(settings.extractor(stream), Stream, OptionalStream)):
-        if settings.extractor(source).stored:
+        if settings.training(source).stored:
             stored.append(source)
         else:
             further = inputs_of(settings, source)

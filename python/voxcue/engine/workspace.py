@@ -17,7 +17,7 @@ from voxcue.engine.jobs import Jobs
 from voxcue.engine.pieces import Piece, pieces_of
 from voxcue.engine.pipeline import Pipeline
 from voxcue.engine.recipe_settings import RecipeSettings
-from voxcue.engine.settings import files_of, named, part_of, stream_of
+from voxcue.engine.settings import StreamTraining, files_of, named, part_of, stream_of
 from voxcue.engine.shards import Shard, inputs_of, read_part, require_values, write_indexes
 from voxcue.engine.training_data import StoredTrainingData
 from voxcue.errors import VoxcueError
@@ -63,6 +63,7 @@ class Workspace:
         self.jobs = Jobs(folder, self.settings.device, self.settings.job_memory, exp)
         self._recordings: dict[str, list[Recording]] = {}
         self._pieces: dict[str, list[Piece]] = {}
+        self._samples: dict[object, set[str]] = {}
         self._made: dict[tuple[str, str, int], Path] = {}
         self._model_digests: dict[str, str] = {}
 
@@ -151,13 +152,10 @@ class Workspace:
 
     def _training_data(self, stream: str) -> StoredTrainingData:
         training = self.settings.training(stream)
-        sets, where = list(filter(self.has, training.train_on)), training.where.items()
+        sets = list(filter(self.has, training.train_on))
         if training.train_on == ("train",) and not sets:
             raise VoxcueError(f"[stream.{stream}] needs a training set: give one with --train")
-        rows = {}
-        for name in sets:
-            own = [r for r in self.recordings(name) if all(r.labels.get(k) == v for k, v in where)]
-            rows[name] = {recording.id for recording in sample(own, training.train_size)}
+        rows = {name: self._sample(name, training) for name in sets}
         places = {name: self._holding(name, rows[name]) for name in sets}
         for source in inputs_of(self.settings, stream).stored:
             self._extract(source, places)
@@ -169,6 +167,13 @@ class Workspace:
             for kept in [[r for r in self.pieces(name)[n].recordings if r.id in rows[name]]]
         ]
         return StoredTrainingData(self.pipeline, self.jobs, stream, shards)
+
+    def _sample(self, name: str, training: StreamTraining) -> set[str]:
+        where = training.where.items()
+        if (key := (name, training.train_size, *where)) not in self._samples:
+            own = [r for r in self.recordings(name) if all(r.labels.get(k) == v for k, v in where)]
+            self._samples[key] = {recording.id for recording in sample(own, training.train_size)}
+        return self._samples[key]
 
     def _extract(self, stream: str, places: Places) -> None:
         places = {

@@ -1,4 +1,4 @@
-"""Kaldi's cepstra, speech detection, deltas and normalisation."""
+"""Kaldi's cepstra and speech detection, then deltas and normalisation."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -12,6 +12,7 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Model, Stream
 from voxcue.kaldi.archives import Table
 from voxcue.kaldi.programs import Options, flags, kaldi_scratch
+from voxcue.models.deltas import normalised, with_deltas
 from voxcue.ranges import CountOrZero, NonNegative
 
 CepstraKind = Literal["mfcc", "plp", "fbank"]
@@ -93,18 +94,11 @@ class Frames(Extractor):
     speech_only: bool = True
 
     def extract(self, batch: Batch, model: object) -> Extracted:
-        cepstra = {
-            key: with_length(rows[:, : self.coefficients or None], len(batch[self.vad][key]))
-            for key, rows in batch[self.cepstra].items()
-        }
-        with kaldi_scratch() as kaldi:
-            raw, vad = kaldi.write("raw", cepstra), kaldi.write("vad", batch[self.vad])
-            kaldi.run("add-deltas", f"--delta-order={self.deltas}", raw, "ark:all")
-            kaldi.run("select-voiced-frames", "ark:all", vad, "ark:speech")
-            kaldi.run("compute-cmvn-stats", "ark:speech", "ark:cmvn")
-            kaldi.run(
-                "apply-cmvn",
-                *flags({"norm-vars": self.normalise_variance}),
-                *("ark:cmvn", "ark:speech" if self.speech_only else "ark:all", "ark:frames"),
-            )
-            yield from kaldi.read("frames").items()
+        for key, cepstra in batch[self.cepstra].items():
+            is_speech = batch[self.vad][key] > 0
+            if is_speech.any():
+                kept = with_length(cepstra[:, : self.coefficients or None], len(is_speech))
+                frames = with_deltas(kept, self.deltas)
+                speech = frames[is_speech]
+                wanted = speech if self.speech_only else frames
+                yield key, normalised(wanted, speech, self.normalise_variance)
