@@ -10,6 +10,7 @@ set -euo pipefail
 # shellcheck source=utils/step.sh
 . "$(dirname -- "${BASH_SOURCE[0]}")/../utils/step.sh"
 
+used_only=false      # of a large data/train, only the sample that the systems learn from
 conf=                # the settings: by default the work folder's, or else conf/folder.conf
 cmd=$train_cmd       # the job runner
 nj=${nj:?}           # jobs at once
@@ -17,4 +18,4 @@ nj=${nj:?}           # jobs at once
 # shellcheck source=utils/parse_options.sh
 . "$VOXCUE_ROOT/utils/parse_options.sh"
 paths 2 "$@"
-step make-features "${sets[@]}" "${dirs[@]}"
+step make-features --used-only "$used_only" "${sets[@]}" "${dirs[@]}"

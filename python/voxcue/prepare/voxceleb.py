@@ -25,7 +25,11 @@ def prepare(folder: Path, trials: Mapping[str, str]) -> Corpus:
         "train": with_lengths(clip for clip in clips if clip.speaker not in tested_speakers),
         "eval": with_lengths(clip for clip in clips if clip.id in tested),
     }
-    return complete(Corpus(sets, lists))
+    corpus = complete(Corpus(sets, lists))
+    dev = corpus.lists["dev-core"].trials  # they name only a few of a speaker's many clips
+    named = {*dev.enrol_ids, *dev.test_ids}
+    corpus.sets["dev"] = [clip for clip in corpus.sets["dev"] if clip.id in named]
+    return corpus
 
 
 def _clips(folder: Path) -> list[Recording]:

@@ -29,5 +29,5 @@ def run(args: Namespace) -> None:
     workspace = open_workspace(args, data, args.into, train, args.asr)
     if args.asr != ASR and not args.asr.exists():
         raise VoxcueError(f"there is no recogniser at {args.asr}: see steps/train_asr.sh")
-    for system in asked_systems(args, workspace.settings, verification_systems(workspace)):
-        represent(workspace, system, [set_name(folder) for folder in data], args.streams)
+    systems = asked_systems(args, workspace.settings, verification_systems(workspace))
+    represent(workspace, systems, [set_name(folder) for folder in data], args.streams)

@@ -13,6 +13,7 @@ from voxcue.engine.pieces import pieces_of
 from voxcue.engine.settings import part_of
 from voxcue.engine.shards import read_part
 from voxcue.engine.workspace import Output, Workspace
+from voxcue.verification.backgrounds import backgrounds
 from voxcue.verification.scorer import Scorer
 from voxcue.verification.scoring import normalise, score
 from voxcue.verification.sides import TRAITS, Describer
@@ -50,35 +51,36 @@ def verification_systems(workspace: Workspace) -> list[str]:
 
 
 def represent(
-    workspace: Workspace, system: str, sets: Sequence[str], only: Sequence[str] = ()
+    workspace: Workspace, systems: Sequence[str], sets: Sequence[str], only: Sequence[str] = ()
 ) -> None:
-    """Bring a system's streams up to date, or those of `only` that it stands on."""
-    settings = workspace.settings
-    streams = settings.representations(system)
-    if only:
-        streams = [stream for stream in settings.upstream(streams) if stream in only]
-    with_copies = settings.system[system].augmented
-    sets = [name for name in sets if with_copies or not name.endswith("_augmented")]
-    workspace.extract(streams, sets, rows_used(workspace, [system], sets))
-
-
-def rows_used(workspace: Workspace, systems: Sequence[str], sets: Sequence[str]) -> set[str]:
-    """The ids that these systems read: their backgrounds, and all of any other set."""
-    rows = {r.id for name in sets if name not in BACKGROUND for r in workspace.recordings(name)}
+    """Bring systems' streams up to date, or those of `only` that they stand on."""
+    settings, wanted = workspace.settings, {}
     for system in systems:
-        table = workspace.settings.system[system]
-        own = [name for name in BACKGROUND[: None if table.augmented else 1] if name in sets]
-        recordings = [recording for name in own for recording in workspace.recordings(name)]
-        built = System.of(system, table)
-        rows |= {r.id for owner in built.streams for r in built.background(owner, recordings)}
-    return rows
+        streams = settings.representations(system)
+        wanted[system] = [s for s in settings.upstream(streams) if s in only] if only else streams
+    for system, rows in rows_used(workspace, [s for s in systems if wanted[s]], sets).items():
+        with_copies = settings.system[system].augmented
+        own = [name for name in sets if with_copies or not name.endswith("_augmented")]
+        workspace.extract(wanted[system], own, rows)
+
+
+def rows_used(
+    workspace: Workspace, systems: Sequence[str], sets: Sequence[str]
+) -> dict[str, set[str]]:
+    """The ids that each system reads: its background, and all of any other set."""
+    training = {name: workspace.recordings(name) for name in BACKGROUND if name in sets}
+    tested = {r.id for name in sets if name not in training for r in workspace.recordings(name)}
+    tables = {system: workspace.settings.system[system] for system in systems}
+    return {
+        system: tested | {r.id for recordings in own.values() for r in recordings}
+        for system, own in backgrounds(tables, training).items()
+    }
 
 
 def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet]) -> None:
     """What run.sh's steps do for these systems, from their streams to their normalised scores."""
     background = list(filter(workspace.has, BACKGROUND))
-    for name in names:
-        represent(workspace, name, [*background, *(each.name for each in sets)])
+    represent(workspace, names, [*background, *(each.name for each in sets)])
     tables = {name: workspace.settings.system[name] for name in names}
     systems = [System.of(name, table) for name, table in tables.items()]
     scorers = [Scorer(system, SYSTEMS / system.name) for system in systems]
