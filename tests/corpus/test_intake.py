@@ -108,7 +108,7 @@ def test_every_problem_of_a_directory_is_named(tmp_path):
     ],
 )
 def test_tables_as_spreadsheets_save_them(tmp_path, text):
-    labels = {"speaker": "Jo_Ann", "gender": "m"}
+    labels = {"speaker": "Jo_Ann", "gender": "m"} | ({"sex": "M"} if "Sex" in text else {})
     expected = Recording("u", str(tmp_path / "a.wav"), end=1.5, labels=labels)
     assert read_data(table(tmp_path, text)) == [expected]
 
@@ -116,7 +116,9 @@ def test_tables_as_spreadsheets_save_them(tmp_path, text):
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("name,file\nu,a.wav\n", "no header with the columns id and path"),
+        ("name,what\nu,a\n", "which of the columns name, what names the audio"),
+        ("file,wav\na.wav,b.wav\n", "the column file or wav could be the path"),
+        ("name,file\nu,a.wav\n", "nowhere below .* give its folder with --audio"),
         ("id,path,end\nu,a.wav,1,5\n", ":2: 4 cells under 3"),
         ("id;path;end\nu;a.wav;1.234,5\n", ":2: end is '1.234,5'"),
         ("id,path,Speaker,SPEAKER\nu,a.wav,s,t\n", "two columns mean 'speaker'"),
@@ -219,7 +221,7 @@ def test_written_data_reads_back_in_full(tmp_path_factory, recordings):
 def test_any_csv_dialect_keeps_the_text(tmp_path_factory, texts, delimiter, quoting):
     path = tmp_path_factory.getbasetemp() / "dialect.csv"
     with path.open("w", newline="", encoding="utf-8") as file:
-        rows = [("id", "text", "path"), *((key, text, "a.wav") for key, text in texts.items())]
+        rows = [("id", "text", "path"), *((key, text, "/a.wav") for key, text in texts.items())]
         csv.writer(file, delimiter=delimiter, quoting=quoting).writerows(rows)
     assert {r.id: r.labels["text"] for r in read_data(path)} == texts
 

@@ -22,7 +22,9 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    recordings, described = inspect_data(args.data, args.track, args.speaker_level)
+    recordings, described = inspect_data(
+        args.data, args.track, args.speaker_level, args.columns, args.audio
+    )
     problems = chain(
         described,
         label_problems(recordings),

@@ -19,7 +19,13 @@ def add_data_options(parser: ArgumentParser) -> None:
         metavar="N",
         help="which level of a folder's subfolders names the speakers (default: 1)",
     )
+    parser.add_argument(
+        "--columns", default="", help="which column holds what, such as 'path=file, speaker=who'"
+    )
+    parser.add_argument(
+        "--audio", default="", metavar="DIR", help="where a table's files are (default: beside it)"
+    )
 
 
 def given_data(args: Namespace) -> list[Recording]:
-    return read_data(args.data, args.track, args.speaker_level)
+    return read_data(args.data, args.track, args.speaker_level, args.columns, args.audio)

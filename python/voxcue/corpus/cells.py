@@ -8,7 +8,10 @@ from voxcue.audio.recording import Recording
 from voxcue.errors import VoxcueError
 
 TRACKS = {"a": 0, "b": 1} | {str(number): number - 1 for number in range(1, 65)}
-GENDERS = {"f": "f", "female": "f", "woman": "f", "m": "m", "male": "m", "man": "m"}
+GENDERS = {
+    **dict.fromkeys(("f", "female", "woman", "female_feminine"), "f"),
+    **dict.fromkeys(("m", "male", "man", "male_masculine"), "m"),
+}
 
 
 def parse_recording(key: str, source: str, is_command: bool, cells: Mapping[str, str]) -> Recording:

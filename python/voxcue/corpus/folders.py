@@ -2,7 +2,7 @@
 
 import logging
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
@@ -41,7 +41,22 @@ def read_audio_folder(folder: Path, problems: list[str], speaker_level: int = 1)
     return list(recordings.values())
 
 
-def audio_files(folder: Path) -> Iterator[Path]:
+def has_audio_suffix(path: Path) -> bool:
+    return path.suffix.lower() in AUDIO_SUFFIXES
+
+
+def is_audio(path: Path) -> bool:
+    """Whether a file is named as audio, or decodes as audio whatever its name."""
+    if has_audio_suffix(path):
+        return True
+    if path.suffix.lower() in TEXT_SUFFIXES or not path.is_file():
+        return False
+    from voxcue.audio.decoders import decodes
+
+    return decodes(path)
+
+
+def audio_files(folder: Path, counts: Callable[[Path], bool] = is_audio) -> Iterator[Path]:
     """Every audio file below `folder` that is not hidden, in a fixed order, through links too."""
     for parent, subfolders, names in os.walk(folder, followlinks=True):
         here = Path(parent).resolve()
@@ -51,18 +66,7 @@ def audio_files(folder: Path) -> Iterator[Path]:
             if not name.startswith(".") and not here.is_relative_to((here / name).resolve())
         )
         shown = (Path(parent, name) for name in sorted(names) if not name.startswith("."))
-        yield from filter(is_audio, shown)
-
-
-def is_audio(path: Path) -> bool:
-    """Whether a file is named as audio, or decodes as audio whatever its name."""
-    if path.suffix.lower() in AUDIO_SUFFIXES:
-        return True
-    if path.suffix.lower() in TEXT_SUFFIXES or not path.is_file():
-        return False
-    from voxcue.audio.decoders import decodes
-
-    return decodes(path)
+        yield from filter(counts, shown)
 
 
 def _tell_level(folder: Path, files: Sequence[Path], level: int) -> None:

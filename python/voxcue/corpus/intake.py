@@ -12,8 +12,9 @@ from voxcue.corpus.cells import one_word, parse_recording, parse_track
 from voxcue.corpus.data_dirs import read_data_dir
 from voxcue.corpus.folders import is_audio, read_audio_folder
 from voxcue.corpus.lines import read_keyed, refuse
+from voxcue.corpus.naming import given_sources, parse_columns, renamed
+from voxcue.corpus.recording_tables import read_recording_table
 from voxcue.corpus.stored import TABLE, read_stored, stored_files
-from voxcue.corpus.tables import read_recording_table
 from voxcue.errors import VoxcueError, examples
 from voxcue.files import remove, whole_file
 from voxcue.ownership import Ledger
@@ -23,20 +24,25 @@ FROM_AUDIO = ("feats.scp", "vad.scp", "utt2dur")
 
 
 def read_data(
-    path: str | os.PathLike[str], track: str | int = "", speaker_level: int = 1
+    path: str | os.PathLike[str],
+    track: str | int = "",
+    speaker_level: int = 1,
+    columns: str = "",
+    audio: str = "",
 ) -> list[Recording]:
     """The recordings, sorted by id.
 
     `track` is the audio channel of those that name none. `speaker_level` counts a tree's levels
-    of subfolders from 1.
+    of subfolders from 1. `columns` says which column holds what, as in `path=file, speaker=who`,
+    and `audio` is the folder of a table's files.
     """
-    recordings, problems = inspect_data(Path(path), track, speaker_level)
+    recordings, problems = inspect_data(Path(path), track, speaker_level, columns, audio)
     refuse(problems)
     return recordings
 
 
 def inspect_data(
-    path: Path, track: str | int = "", speaker_level: int = 1
+    path: Path, track: str | int = "", speaker_level: int = 1, columns: str = "", audio: str = ""
 ) -> tuple[list[Recording], list[str]]:
     """The recordings that are well described, and what is wrong with the others."""
     problems: list[str] = []
@@ -45,18 +51,31 @@ def inspect_data(
     if not path.is_dir() and is_audio(path):
         recordings = [Recording(one_word(path.stem), str(path.absolute()))]
     elif not path.is_dir():
-        recordings = read_recording_table(path, problems)
+        recordings = read_recording_table(path, problems, columns, audio)
     elif (path / "wav.scp").exists():
-        recordings = read_stored(path) or read_data_dir(path, problems)
+        recordings = relabelled(read_stored(path) or read_data_dir(path, problems), columns, path)
     elif (path / TABLE).exists():
-        recordings = read_recording_table(path / TABLE, problems)
+        recordings = read_recording_table(path / TABLE, problems, columns, audio)
     else:
-        recordings = read_audio_folder(path, problems, speaker_level)
+        recordings = relabelled(read_audio_folder(path, problems, speaker_level), columns, path)
     if not recordings and not problems:
         problems.append(f"{path} holds no recordings: give a wav.scp, a table or audio files")
     if (chosen := parse_track(str(track), path)) is not None:
         recordings = [replace(r, track=chosen) if r.track is None else r for r in recordings]
     return sorted(recordings, key=attrgetter("id")), problems
+
+
+def relabelled(recordings: list[Recording], columns: str, path: Path) -> list[Recording]:
+    """With `emotion=speaker, speaker=`, a tree's subfolders are classes."""
+    if not (given := parse_columns(columns)):
+        return recordings
+    if given.keys() & {"id", "path"}:
+        raise VoxcueError(f"{path} is a folder, so it has no id or path column: give the table")
+    sources = given_sources(given, sorted({name for r in recordings for name in r.labels}), path)
+    return [
+        replace(r, labels=parse_recording(r.id, "", False, renamed(r.labels, sources)).labels)
+        for r in recordings
+    ]
 
 
 def read_labelled(path: Path) -> list[Recording]:

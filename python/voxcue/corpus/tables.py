@@ -1,49 +1,52 @@
-"""Recording tables, as typed by hand or saved by a spreadsheet."""
+"""Tables with a header, as typed by hand or saved by a spreadsheet."""
 
 import csv
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from voxcue.audio.recording import Recording
-from voxcue.corpus.cells import parse_recording
 from voxcue.corpus.lines import open_text
+from voxcue.corpus.naming import Row
 from voxcue.errors import VoxcueError, examples
 from voxcue.spreadsheets import unescaped
 
-Row = dict[str, str]
-
 DELIMITERS = "\t;,"
 MOST_TITLE_LINES = 20
-SYNONYMS = {"sex": "gender"}
-
-
-def read_recording_table(path: Path, problems: list[str]) -> list[Recording]:
-    """Paths are relative to the table, and are only ever opened as files."""
-    rows = read_rows(path, ("id", "path"), problems)
-    _take_channels_as_tracks(list(rows.values()))
-    folder = path.absolute().parent
-    recordings = []
-    first_lines: dict[str, int] = {}
-    for number, row in rows.items():
-        key, file = row.pop("id"), row.pop("path")
-        try:
-            if not file:
-                raise VoxcueError(f"{key} has no path: name its audio file")
-            if first_lines.setdefault(key, number) != number:
-                raise VoxcueError(f"the id {key} is also on line {first_lines[key]}: change one")
-            recordings.append(parse_recording(key, str(folder / file), False, row))
-        except VoxcueError as error:
-            problems.append(f"{path}:{number}: {error}")
-    return recordings
 
 
 def read_rows(path: Path, required: Sequence[str], problems: list[str]) -> dict[int, Row]:
-    """By line number, each row's cells under their column's lower-case name."""
+    """Of a table that must have these columns."""
+
+    def has_all(names: list[str]) -> bool:
+        return set(required) <= set(names)
+
+    names, rows = read_table(path, has_all, problems)
+    if not has_all(names):
+        raise VoxcueError(
+            f"{path} has no header with the columns {' and '.join(required)}: "
+            "add one, with tabs, commas or semicolons between the names"
+        )
+    return rows
+
+
+def read_table(
+    path: Path, likeness: Callable[[list[str]], int], problems: list[str]
+) -> tuple[list[str], dict[int, Row]]:
+    """The columns' lower-case names and, by line number, each row's cells under those.
+
+    The header is the first of the opening lines whose cells have the greatest `likeness` to one.
+    """
     with open_text(path) as file:
         lines = file.readlines()
-    skipped, delimiter, names = _find_header(path, lines, required)
+    if not lines:
+        raise VoxcueError(f"{path} is empty: give a header and a line per recording")
+    readings = (
+        (number, delimiter, _names(line, delimiter))
+        for number, line in enumerate(lines[:MOST_TITLE_LINES], 1)
+        for delimiter in DELIMITERS
+    )
+    skipped, delimiter, names = max(readings, key=lambda reading: likeness(reading[2]))
     if repeated := [name for name, count in Counter(names).items() if name and count > 1]:
         raise VoxcueError(f"{path}:{skipped}: two columns mean '{examples(repeated)}': rename one")
     rows = {}
@@ -61,21 +64,13 @@ def read_rows(path: Path, required: Sequence[str], problems: list[str]) -> dict[
                 rows[skipped + number] = {n: c for n, c in zip(names, cells, strict=False) if n}
     except csv.Error as error:
         raise VoxcueError(f"{path}: {error}: close or double each quotation mark") from None
-    return rows
+    return list(filter(None, names)), rows
 
 
-def _find_header(
-    path: Path, lines: list[str], required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    for number, line in enumerate(lines[:MOST_TITLE_LINES], 1):
-        for delimiter in DELIMITERS:
-            names = [_unquoted(cell).lower() for cell in line.split(delimiter)]
-            if set(required) <= set(names):
-                return number, delimiter, [SYNONYMS.get(name, name) for name in names]
-    raise VoxcueError(
-        f"{path} has no header with the columns {' and '.join(required)}: "
-        "add one, with tabs, commas or semicolons between the names"
-    )
+def _names(line: str, delimiter: str) -> list[str]:
+    """A name in quotation marks may hold the delimiter."""
+    cells = re.findall(rf'( *"[^"]*" *|[^{delimiter}]*)(?:{delimiter}|$)', line.rstrip("\r\n"))
+    return [_unquoted(cell).lower() for cell in cells[: line.count(delimiter) + 1]]
 
 
 def _split(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
@@ -92,12 +87,3 @@ def _split(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
 def _unquoted(cell: str) -> str:
     quoted = re.fullmatch(r'"((?:[^"]|"")*)"', cell.strip())
     return (quoted[1].replace('""', '"') if quoted else cell).strip()
-
-
-def _take_channels_as_tracks(rows: list[Row]) -> None:
-    """`channel` is an acoustic label such as `tel`, unless it only names sides of a call."""
-    values = {row.get("channel", "").lower() for row in rows}
-    if values <= {"a", "b", "1", "2", ""}:
-        for row in rows:
-            channel = row.pop("channel", "")
-            row["track"] = row.get("track") or channel
