@@ -3,6 +3,7 @@
 #
 #   ./run.sh                                                   the demo, on synthetic speech
 #   ./run.sh --conf conf/folder.conf --corpus DIR --work DIR   your own folder of speakers
+#   ./run.sh --conf conf/folder.conf --corpus TABLE --labels "accent age"   a table's columns
 #
 # Leaves results.tsv, report.html, scores/ and the model pack model/ in the work folder.
 # Finished work is kept: the same command goes on from where it stopped.
@@ -13,6 +14,9 @@ conf=conf/demo.conf # the corpus's settings
 corpus=             # the corpus, for every conf but the demo's
 work=work           # where everything is written
 systems=            # only these systems or named sets, such as "gmm sv_mfcc" or cepstral
+labels=             # learn only these columns, and verify no speakers
+columns=            # which column holds what, such as "path=file, speaker=who"
+audio=              # the folder of a table's files, if they are not beside or below it
 stage=0             # start here; earlier stages are only checked to be up to date
 stop_stage=9        # stop after this one
 cmd=                # the job runner, instead of the one in cmd.sh
@@ -29,6 +33,7 @@ start_run # installs what is missing, enters the work folder and reads the conf
 
 if stage 0 "Prepare the data"; then
   "$(voxcue step setting prepare)" ${corpus:+"$corpus"}
+  voxcue step fit-tasks
   voxcue step augment
   voxcue step fetch-models
   [[ ! $systems ]] || voxcue step keep-finished

@@ -18,7 +18,9 @@ start_run() {
   [[ -e $conf || ! -e $root/$conf ]] || conf=$root/$conf
   [[ -f $conf ]] || fail "there is no conf file $conf"
   [[ ! $corpus || -e $corpus ]] || fail "there is no corpus at $corpus"
+  [[ ! $audio || -d $audio ]] || fail "there is no folder $audio"
   conf=$(absolute "$conf") corpus=${corpus:+$(absolute "$corpus")}
+  audio=${audio:+$(absolute "$audio")}
 
   "$root/utils/setup.sh" --conf "$conf"
   # shellcheck source=path.sh
@@ -26,7 +28,8 @@ start_run() {
   export nj cuda_cmd cuda_nj train_cmd=${cmd:-$train_cmd}
   local setups=(${corpus:+"$corpus"} "$PWD")
   enter_work_folder
-  voxcue step configure --conf "$conf" --systems="$systems"
+  voxcue step configure --conf "$conf" --systems="$systems" --labels="$labels" \
+    --columns="$columns" --audio="$audio"
   find_runners "${setups[@]}"
 }
 

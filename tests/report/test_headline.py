@@ -1,4 +1,6 @@
-from voxcue.evaluation.results import Result
+from voxcue.cli import main
+from voxcue.evaluation.results import Result, write_results
+from voxcue.files import write_text, write_tsv
 from voxcue.report.headline import headline, main_results
 from voxcue.report.run import SYNTHETIC, Run
 
@@ -29,3 +31,22 @@ def test_an_eer_that_the_decisions_belie_is_not_the_headline():
         return main_results(results)[0].metric
 
     assert (main_metric(67), main_metric(99)) == ("accuracy", "eer")
+
+
+def test_a_run_for_labels_gives_the_floor_and_says_if_it_packed_nothing(
+    tmp_path, monkeypatch, capsys
+):
+    monkeypatch.chdir(tmp_path)
+    write_text(tmp_path / "settings.json", '{"corpus": {"label_columns": ["town"]}}')
+    write_results(tmp_path / "results.tsv", [Result("town", "matched", "fused", "accuracy", 0)])
+    rows = [["matched", "fused", f"t{n}", f"t{n + 1}", 1 if n else 11] for n in range(40)]
+    header = ["set", "system", "truth", "decision", "count"]
+    write_tsv(tmp_path / "exp/tasks/town/confusions.tsv", header, rows)
+    assert main(["step", "report"]) == 0
+    said = capsys.readouterr().out
+    assert "50 recordings in 40 classes, and always answering 't0' is 22% right" in said
+    assert "No detector came of this run" in said and "Model pack" not in said
+    assert "the commonest errors" in (tmp_path / "report.html").read_text()
+    (tmp_path / "model/detectors/town").mkdir(parents=True)
+    main(["step", "report"])
+    assert "--label town --data" in capsys.readouterr().out

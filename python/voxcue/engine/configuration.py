@@ -1,7 +1,7 @@
 """Reads `conf/` and then a corpus's file over it, and refuses every fault before any work."""
 
 import math
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -18,18 +18,27 @@ from voxcue.errors import VoxcueError, choices, nearest
 
 SHARED = ("recipe.conf", "streams/*.conf", "systems/*.conf", "tasks/*.conf")
 MOST_FAULTS = 10
+LABELS = "label_columns"
+"""The key of `[corpus]` that --labels sets, for every layout."""
 
 Check = Callable[[RecipeSettings], Iterable[Fault]]
 
 
 def resolve(
-    conf: Path, shared: Path, systems: Sequence[str] = (), checks: Sequence[Check] = ()
+    conf: Path,
+    shared: Path,
+    systems: Sequence[str] = (),
+    checks: Sequence[Check] = (),
+    options: Mapping[str, object] = {},
 ) -> dict[str, object]:
-    """What settings.json holds, with `systems` as the list of those that are switched on."""
+    """What settings.json holds, with `systems` as the list of those that are switched on.
+
+    `options` are those of the command line, which go over the conf's.
+    """
     tree = entered({"prepare": "", "systems": []}, conf)
     for path in [*(path for each in SHARED for path in sorted(shared.glob(each))), conf]:
         tree = merged(tree, read_conf(path, shared))
-    tree = completed(tree, conf)
+    tree = completed(merged(tree, entered(options, Path("the command line"))), conf)
     refuse = _Refusal(tree, conf, shared)
     refuse(_not_finite(tree))
     folders = locate_parts(tree, conf)
@@ -104,7 +113,8 @@ def _switched_on(settings: RecipeSettings, asked: Sequence[str]) -> list[str]:
         if name in combinations:
             listed = combinations[name].of
             return {m for member in listed for m in members(member)} if listed else usable
-        if name in systems and name not in usable:
+        # --labels uses what is installed, with no conf to say so.
+        if name in systems and name not in usable and not settings.corpus.get(LABELS):
             raise VoxcueError(f'{name} needs extras = ["{systems[name].extra}"] in the conf')
         return {name}
 

@@ -37,6 +37,10 @@ class Corpus:
     """Named dev-* or eval-*, after the set that holds their recordings."""
     files: dict[str, bytes] = field(default_factory=dict)
     """References, vectors and scores, by their path under data/."""
+    held_out: Sequence[str] = ()
+    """The splits that were taken out of train, for the sake of trials."""
+    shares_speakers: bool = False
+    """Whether splits may, as where the speaker is the label."""
 
 
 def read_lists(folder: Path) -> dict[str, TrialList]:
@@ -59,7 +63,8 @@ def read_split_trials(path: Path, name: str) -> Trials:
 def write_corpus(corpus: Corpus, data: Path) -> None:
     """Check everything first; then remove an earlier corpus, and change only what differs."""
     sets = {name: recordings for name, recordings in sorted(corpus.sets.items()) if recordings}
-    refuse_shared_speakers(sets)
+    if not corpus.shares_speakers:
+        refuse_shared_speakers(sets)
     refuse(list(shared_audio({split: sets.get(split, []) for split in SPLITS})))
     if "train" in sets:
         sets["train"] = list(map(with_channel, sets["train"]))

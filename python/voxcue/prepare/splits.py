@@ -24,11 +24,15 @@ MOST_PER_SPEAKER = 20
 MOST_NONTARGETS = 200_000
 
 
+class NoTrials(VoxcueError):
+    """A corpus that cannot serve verification, though it may serve labels."""
+
+
 def by_split(recordings: Sequence[Recording]) -> dict[str, list[Recording]]:
     """Sort recordings by their `split` label."""
     sets = _grouped(recordings, lambda r: r.labels.get("split", "").lower())
     if strays := [r.id for name in sets if name not in SPLITS for r in sets[name]]:
-        raise VoxcueError(
+        raise NoTrials(
             f"{len(strays)} recordings are in no split ({examples(strays)}): "
             "give train, dev or eval in the column `split`"
         )
@@ -40,6 +44,7 @@ def complete(corpus: Corpus) -> Corpus:
     lacking = [split for split in ("dev", "eval") if not corpus.sets.get(split)]
     if lacking:
         corpus.sets |= _hold_out(corpus.sets["train"], lacking)
+        corpus.held_out = lacking
     for split in ("dev", "eval"):
         if not any(name.startswith(split) for name in corpus.lists):
             corpus.lists[f"{split}-core"] = TrialList(make_trials(corpus.sets[split], split))
@@ -64,9 +69,7 @@ def make_trials(recordings: Sequence[Recording], split: str) -> Trials:
         *_strangers(pool, reach)
     ]
     if not targets or not nontargets:
-        raise VoxcueError(
-            f"{split} is too small for trials: give it two speakers, one of them twice"
-        )
+        raise NoTrials(f"{split} is too small for trials: give it two speakers, one of them twice")
     pairs = targets + nontargets
     return Trials.from_rows(sorted((a.id, b.id, a.speaker == b.speaker) for a, b in pairs))
 
@@ -77,7 +80,7 @@ def _hold_out(recordings: Sequence[Recording], splits: Sequence[str]) -> dict[st
     able = [name for name in sorted(speakers, key=_hash) if len(speakers[name]) > 1]
     count = min(MOST_HELD_OUT, max(FEWEST_SPEAKERS, round(HELD_OUT_SHARE * len(able))))
     if min(len(able), len(speakers) - FEWEST_SPEAKERS) < count * len(splits):
-        raise VoxcueError(
+        raise NoTrials(
             f"{len(speakers)} speakers, {len(able)} of them with several recordings, are too few "
             f"to hold out {' and '.join(splits)}: give at least {count * len(splits)} with several "
             f"and {FEWEST_SPEAKERS} more, as a subfolder each, a `speaker` column or utt2spk"

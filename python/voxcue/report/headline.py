@@ -1,6 +1,7 @@
 """The few results that sum a run up."""
 
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
 from voxcue.evaluation.results import Result
 from voxcue.report.figures import PERCENTAGES, interval, number, title
@@ -28,6 +29,21 @@ def _flatters(eers: Sequence[Result], accuracies: Sequence[Result]) -> bool:
     return any(wrong.get(r.set, 0) > 2 * r.value + MOST_POINTS_APART for r in main)
 
 
+def floors(run: Run) -> Iterator[str]:
+    """An accuracy means little without the share of the commonest class."""
+    for label in run.labels:
+        for main in main_results(run.tasks.get(label, []))[:1]:
+            sizes: Counter[str] = Counter()
+            for row in run.rows(f"exp/tasks/{label}/confusions.tsv"):
+                if (row["set"], row["system"]) == (main.set, main.system):
+                    sizes[row["truth"]] += int(row["count"])
+            for name, size in sizes.most_common(1):
+                yield (
+                    f"{label}: {main.set} has {sizes.total()} recordings in {len(sizes)} classes, "
+                    f"and always answering '{name}' is {size / sizes.total():.0%} right."
+                )
+
+
 def headline(run: Run) -> str:
     """Plain-text tables: the combinations and the best system, and then each other task."""
     tasks = dict(run.tasks)
@@ -44,7 +60,7 @@ def headline(run: Run) -> str:
     ]
     if others:
         blocks.append(_aligned([["task", "set", "system", "metric", "value"], *others]))
-    blocks += filter(None, ["\n".join(run.left_out)])
+    blocks += filter(None, ["\n".join(floors(run)), "\n".join(run.left_out)])
     if blocks and run.settings.get("synthetic"):
         blocks.append(SYNTHETIC)
     return "\n\n".join(blocks) or "There are no results yet."

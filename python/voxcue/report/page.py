@@ -8,7 +8,7 @@ from xml.etree.ElementTree import Element, tostring
 from voxcue import __version__
 from voxcue.errors import examples
 from voxcue.report.figures import interval, number, title
-from voxcue.report.headline import main_results
+from voxcue.report.headline import floors, main_results
 from voxcue.report.markup import Content, bar, folded, note, table, tag
 from voxcue.report.run import SYNTHETIC, Run, grouped
 from voxcue.report.tasks import task
@@ -36,7 +36,7 @@ def page(run: Run) -> str:
         *([tag("p", SYNTHETIC, class_="banner")] if run.settings.get("synthetic") else []),
         tag("nav", *links),
         tag("div", *_cards(run), class_="cards"),
-        *map(note, run.left_out),
+        *map(note, [*floors(run), *run.left_out]),
         note(
             "Brackets hold 95% intervals, from a bootstrap over speakers."
             if run.tasks

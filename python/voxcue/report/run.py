@@ -6,6 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, TypeVar
 
+from voxcue.engine.configuration import LABELS
 from voxcue.evaluation.results import Result, read_results
 from voxcue.spreadsheets import read_tsv
 
@@ -45,6 +46,11 @@ class Run:
     @property
     def left_out(self) -> list[str]:
         return [f"Left out: {row['systems']} ({row['reason']})." for row in self.rows(LEFT_OUT)]
+
+    @property
+    def labels(self) -> list[str]:
+        """Those that a run without trials was made for."""
+        return self.settings.get("corpus", {}).get(LABELS, [])
 
     def size_of(self, name: str) -> str:
         template = "{speakers} speakers, {targets} target and {nontargets} nontarget trials"

@@ -1,6 +1,7 @@
 """A section for any task but verification: its results, and what else its folder holds."""
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from xml.etree.ElementTree import Element
 
 from voxcue.evaluation.results import Result
@@ -11,6 +12,7 @@ from voxcue.report.run import DEFAULT_SYSTEM, Row, Run, grouped
 
 WIDEST_TABLE = 7
 BEST_SUBSETS_PER_SIZE = 4
+LARGEST_MATRIX = 30
 
 
 def task(run: Run, name: str, results: Sequence[Result]) -> Iterator[Element]:
@@ -72,17 +74,28 @@ def _confusions(rows: Sequence[Row]) -> Iterator[Element]:
     for protocol, own in grouped(_of_main_system(rows), lambda row: row["set"]).items():
         counts = {(row["truth"], row["decision"]): int(row["count"]) for row in own}
         classes = sorted({name for pair in counts for name in pair}, key=lambda n: (not n, n))
+        caption = f"{own[0]['system']}, {protocol}"
+        if len(classes) > LARGEST_MATRIX:
+            matrices.append(folded(caption, _commonest_errors(counts)))
+            continue
         lines: list[list[Content]] = [
             [truth, *_shaded([counts.get((truth, decision), 0) for decision in classes])]
             for truth in sorted({truth for truth, _ in counts})
         ]
-        header = ["", *(name or "(none)" for name in classes)]
-        caption = f"{own[0]['system']}, {protocol}"
-        matrix = table(caption, header, lines)
+        matrix = table(caption, ["", *(name or "(none)" for name in classes)], lines)
         matrices.append(matrix if len(classes) <= WIDEST_TABLE else folded(caption, matrix))
     if matrices:
         yield note("A row per true class and a column per decision.")
         yield side_by_side(matrices)
+
+
+def _commonest_errors(counts: Mapping[tuple[str, str], int]) -> Element:
+    errors = Counter({pair: count for pair, count in counts.items() if pair[0] != pair[1]})
+    lines = [
+        [truth, decision or "(none)", str(count)]
+        for (truth, decision), count in errors.most_common(LARGEST_MATRIX)
+    ]
+    return table("the commonest errors", ["class", "decision", "count"], lines, names=2)
 
 
 def _shaded(counts: Sequence[int]) -> Iterator[Element]:

@@ -6,6 +6,7 @@ from collections import defaultdict
 from pathlib import Path
 
 from voxcue.classification.training import AT_CHANCE
+from voxcue.engine.configuration import LABELS
 from voxcue.engine.workspace import ASR, Workspace
 from voxcue.evaluation.results import read_results, write_results
 from voxcue.files import write_tsv
@@ -15,6 +16,8 @@ from voxcue.steps.needs import is_needed, needed_streams
 from voxcue.verification.work import ANALYSIS, detector_folder, tested_sets
 
 log = logging.getLogger(__name__)
+
+UNTRAINED = "none of its systems could run, or too few speakers had two of its classes"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -51,6 +54,7 @@ def run(args: Namespace) -> None:
 def _left_out(workspace: Workspace) -> list[tuple[str, str]]:
     """Systems that are switched on but could not be made, and detectors that were dropped."""
     settings, lacking = workspace.settings, defaultdict(list)
+    asked = workspace.settings.corpus.get(LABELS)
     for system in settings.systems if tested_sets() else ():
         if settings.system[system].verify and not settings.system[system].part:
             needed = settings.externals(settings.representations(system))
@@ -59,6 +63,8 @@ def _left_out(workspace: Workspace) -> list[tuple[str, str]]:
     for task in settings.task:
         if detector_folder(task).parent.exists() and not detector_folder(task).exists():
             lacking[AT_CHANCE].append(f"the {task} detector")
+        elif asked and not detector_folder(task).exists():
+            lacking[UNTRAINED].append(f"the {task} detector")
     return [(", ".join(names), reason) for reason, names in lacking.items()]
 
 

@@ -8,6 +8,7 @@ from inspect import Parameter, signature
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from voxcue.engine.configuration import LABELS
 from voxcue.errors import VoxcueError, choices
 from voxcue.ownership import Ledger
 
@@ -24,6 +25,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
+    from voxcue.prepare.label_corpus import without_trials
     from voxcue.prepare.layout import write_corpus
 
     if not args.corpus.exists():
@@ -40,7 +42,10 @@ def run(args: argparse.Namespace) -> None:
     except TypeError as error:
         raise VoxcueError(f"[corpus] in the conf does not suit {args.layout}: {error}") from None
     # Resolved, or another spelling of the same path would redo every stage.
-    write_corpus(prepare(args.corpus.resolve(), **options), args.data)
+    corpus = prepare(args.corpus.resolve(), **options)
+    if table.get(LABELS) and LABELS not in options:
+        corpus = without_trials(corpus, table[LABELS], args.corpus)
+    write_corpus(corpus, args.data)
 
 
 def layouts() -> list[str]:
