@@ -46,7 +46,7 @@ dir=exp/verification
 sides=(--sides "$dir/sides")
 
 if stage 1 "Speech detection and cepstra" && has_trials; then
-  steps/make_features.sh "${sets[@]}" exp/streams
+  steps/make_features.sh --used-only true "${sets[@]}" exp/streams
 fi
 
 if stage 2 "Train the English recogniser"; then
