@@ -4,6 +4,7 @@
 
 It runs `cepstral` on 3,000 and 30,000 synthetic utterances, and every other verification system on
 300 and 3,000. It fails if a stage grows over 11 times, or a job takes more than `job_memory`.
+Nothing is augmented: there is a limit to the copies, so their cost would only hide growth.
 """
 
 import json
@@ -25,8 +26,10 @@ from voxcue.engine.recipe_settings import RecipeSettings
 from voxcue.files import write_tsv
 
 ROOT = Path(__file__).resolve().parents[1]
-SIZES = {"cepstral": (3000, 50), "others": (300, 12)}
+SIZES = {"cepstral": (3000, 50), "others": (300, 10)}
 """The utterances of the smaller run, and how many of them a speaker has."""
+HELD_OUT = 3
+"""Speakers in the smaller run's dev, and in its eval."""
 MOST_GROWTH = 11
 LEAST_SECONDS, LEAST_MB = 1.0, 0.1
 """Less than this is noise, and counts as this."""
@@ -47,9 +50,10 @@ def measure(group: str, utterances: int, folder: Path, jobs: int) -> list[Stage]
     shutil.rmtree(folder / "work", ignore_errors=True)
     if not (table := folder / "corpus/recordings.tsv").exists():
         shutil.rmtree(table.parent, ignore_errors=True)
-        write_corpus(table.parent, utterances // SIZES[group][1], SIZES[group][1])
+        fewest, each = SIZES[group]
+        write_corpus(table.parent, utterances // each, each, HELD_OUT * utterances // fewest)
     conf, peaks = folder / "run.conf", folder / "peaks.txt"
-    conf.write_text(f'include = "{ROOT}/conf/folder.conf"\nsynthetic = true\n')
+    conf.write_text(f'include = "{ROOT}/conf/folder.conf"\nsynthetic = true\naugment.copies = 0\n')
     conf.write_text(f"{conf.read_text()}systems = {json.dumps(_systems(group, conf))}\n")
     peaks.write_text("")
     runner = f"{sys.executable} -S {ROOT}/benchmarks/run_measured.py"

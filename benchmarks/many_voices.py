@@ -38,9 +38,8 @@ class Utterance(NamedTuple):
     text: str
 
 
-def write_corpus(folder: Path, speakers: int, each: int) -> None:
-    """A recording table and its trials. A tenth of the speakers are dev, and a tenth eval."""
-    held_out = max(4, speakers // 10)
+def write_corpus(folder: Path, speakers: int, each: int, held_out: int) -> None:
+    """A recording table and its trials. `held_out` speakers are dev, and as many eval."""
     splits = ["dev", "eval"] * held_out + ["train"] * (speakers - 2 * held_out)
     rows = [
         row
@@ -67,7 +66,7 @@ def _record(speaker: Speaker, split: str, count: int, folder: Path) -> Iterator[
         noise = 10 ** random.uniform(-3, -2)
         for clip in range(video, count, VIDEOS):
             order = random.permutation(OWN_WORDS)
-            samples, said = _strung([heard[n] for n in order], int(RATE * random.uniform(1.5, 2)))
+            samples, said = _strung([heard[n] for n in order], int(RATE * random.uniform(1.5, 1.7)))
             samples += noise * random.standard_normal(len(samples))
             name, text = f"{session}/{clip:05}", " ".join(words[n] for n in order[:said])
             soundfile.write(folder / f"{name}.wav", samples, RATE)
