@@ -154,9 +154,10 @@ def test_features_without_their_silence_are_not_reused(setup, data, batch, tmp_p
     assert "no row for each 10 ms" in caplog.text
 
 
-def test_a_faulty_config_is_refused_by_its_line(setup, tmp_path):
-    (tmp_path / "mfcc.conf").write_bytes(b"\xef\xbb\xbf--num-ceps=20 # \xe9\r\n\r\nlow-freq 20\r\n")
-    with pytest.raises(VoxcueError, match=r"mfcc\.conf:3: give one option a line"):
+@pytest.mark.parametrize("fault", [b"low-freq 20", b'--low-freq="20"'])
+def test_a_faulty_config_is_refused_by_its_line(setup, tmp_path, fault):
+    (tmp_path / "mfcc.conf").write_bytes(b"\xef\xbb\xbf--num-ceps=20 # \xe9\r\n\r\n" + fault)
+    with pytest.raises(VoxcueError, match=r"mfcc\.conf:3: .*give"):
         kaldi.prepare(setup, **CONF["corpus"], mfcc_config=str(tmp_path / "mfcc.conf"))
 
 

@@ -10,6 +10,8 @@ from voxcue.errors import VoxcueError
 Config = Mapping[str, float | bool | str]
 
 SWITCHES = {"": True, "t": True, "true": True, "f": False, "false": False}
+TEXTS = {"window-type", "output-format", "vtln-map", "utt2spk", "write-utt2dur", "config"}
+"""The feature programs' options that are neither numbers nor switches."""
 
 
 def read_config(path: Path) -> dict[str, float | bool | str]:
@@ -19,9 +21,10 @@ def read_config(path: Path) -> dict[str, float | bool | str]:
     lines = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
     for number, line in enumerate(lines, 1):
         if text := line.partition("#")[0].strip():
-            if not (found := re.fullmatch(r"--([\w.-]+)\s*(?:=\s*(\S*))?", text, re.ASCII)):
+            if not (found := re.fullmatch(r"--([\w.-]+)\s*(?:=\s*(.*))?", text, re.ASCII)):
                 raise VoxcueError(f"{path}:{number}: give one option a line, as in --num-ceps=20")
-            options[found[1].lower().replace("_", "-")] = _value(found[2] or "")
+            name, value = found[1].lower().replace("_", "-"), found[2] or ""
+            options[name] = value if name in TEXTS else _number(value, f"{path}:{number}: --{name}")
     return options
 
 
@@ -30,9 +33,11 @@ def config_lines(options: Config) -> str:
     return "".join(f"--{name}={texts[name]}\n" for name in sorted(texts))
 
 
-def _value(text: str) -> float | bool | str:
+def _number(text: str, place: str) -> float | bool:
     if re.fullmatch(r"[-+]?\d+", text):
         return int(text)
     if re.fullmatch(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?", text):
         return float(text)
-    return SWITCHES.get(text.lower(), text)
+    if text.lower() not in SWITCHES:
+        raise VoxcueError(f"{place} is {text}: give a number, true or false")
+    return SWITCHES[text.lower()]
