@@ -33,10 +33,12 @@ start_run # installs what is missing, enters the work folder and reads the conf
 
 if stage 0 "Prepare the data"; then
   "$(voxcue step setting prepare)" ${corpus:+"$corpus"}
-  voxcue step fit-tasks
-  voxcue step augment
-  voxcue step fetch-models
-  [[ ! $systems ]] || voxcue step keep-finished
+  if has_audio; then
+    voxcue step fit-tasks
+    voxcue step augment
+    voxcue step fetch-models
+    [[ ! $systems ]] || voxcue step keep-finished
+  fi
 fi
 
 # conf/systems/ says what each system is. Each step below does its part of all that are on.
@@ -77,7 +79,9 @@ if stage 6 "Classify: channel, gender, nativeness, proficiency and language"; th
   voxcue step compare-recognizers
 fi
 
-if stage 7 "Verify: NAP, SVMs and other back ends, score normalisation" && find_verifiers; then
+if ! has_audio && stage 7 "Verify: cosine or PLDA, score normalisation"; then
+  voxcue step verify-vectors
+elif stage 7 "Verify: NAP, SVMs and other back ends, score normalisation" && find_verifiers; then
   voxcue step describe-sides "${tested[@]}" $dir/sides
   steps/train_nap.sh "${on[@]}" "${sides[@]}" --dev data/dev "${background[@]}" exp/streams $dir/nap
   steps/apply_nap.sh "${on[@]}" data/train "${tested[@]}" exp/streams $dir/nap $dir/vectors

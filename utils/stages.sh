@@ -66,9 +66,11 @@ enter_work_folder() {
 }
 
 # stage NUMBER TITLE: whether to enter a stage. One before --stage is entered too, but may not work.
+# A corpus of vectors alone has nothing for stages 1 to 6.
 stage() {
   finish_stage
   (($1 <= 10#$stop_stage)) || return 1
+  has_audio || (($1 == 0 || $1 >= 7)) || return 1
   if (($1 < 10#$stage)); then
     export VOXCUE_SKIPPED_STAGE=$1
   else
@@ -105,6 +107,8 @@ find_sets() {
     tested+=("data/$name")
   done
 }
+
+has_audio() { [[ ! -e data/train/vectors.scp ]]; }
 
 has_trials() { ((${#tested[@]})); }
 

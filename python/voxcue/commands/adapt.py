@@ -3,8 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_pack
+from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_with_data
 from voxcue.pack.adaptation import FOLDS, Changes
 from voxcue.pack.sample import MOST_RECORDINGS
 
@@ -24,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    pack, recordings = open_pack(args), given_data(args)
+    pack, recordings = open_with_data(args)
     changes = pack.adapt(recordings, args.out, not args.unlabelled, args.most, job_count(args))
     print(f"Adapted on {changes.recordings} of {len(recordings)} recordings, {_whose(changes)}.")
     if changes.centred:

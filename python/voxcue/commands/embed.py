@@ -6,8 +6,7 @@ from pathlib import Path
 from tempfile import NamedTemporaryFile
 
 from voxcue.arrays import Array
-from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, job_count, open_pack
+from voxcue.commands.options import add_pack_arguments, job_count, open_with_data
 from voxcue.errors import VoxcueError
 from voxcue.files import whole_file
 from voxcue.kaldi.archives import read_value, write_entries
@@ -26,8 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     if args.out.suffix == ".scp" or args.out.is_dir():
         raise VoxcueError(f"{args.out}: name the archive, FILE.ark; FILE.scp is written beside it")
-    embedder = open_pack(args).embedder(args.system, args.compensated)
-    vectors = embedder.vectors(given_data(args), job_count(args))
+    pack, recordings = open_with_data(args)
+    embedder = pack.embedder(args.system, args.compensated)
+    vectors = embedder.vectors(recordings, job_count(args))
     if is_stream(args.out):
         with whole_file(args.out) as archive:
             _write_sorted(archive, vectors)

@@ -4,13 +4,13 @@ import logging
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from voxcue.commands.data import DATA_HELP, given_data
+from voxcue.commands.data import DATA_HELP
 from voxcue.commands.options import (
     add_batch_options,
     add_pack_arguments,
     add_talker_option,
     job_count,
-    open_pack,
+    open_with_data,
 )
 from voxcue.errors import examples
 from voxcue.speakers.database import Enrolled
@@ -40,7 +40,8 @@ def run(args: Namespace) -> None:
     elif args.remove:
         SpeakerStore(args.speakers).remove(*args.remove)
     else:
-        store, jobs = SpeakerStore(args.speakers, open_pack(args)), job_count(args)
-        names = store.enrol(given_data(args), name=args.name, system=args.system, jobs=jobs)
+        pack, recordings = open_with_data(args)
+        store, jobs = SpeakerStore(args.speakers, pack), job_count(args)
+        names = store.enrol(recordings, name=args.name, system=args.system, jobs=jobs)
         total = len(store.speakers())
         log.info("enrolled %s: %d of the store's %d speakers", examples(names), len(names), total)

@@ -4,8 +4,7 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
 
-from voxcue.commands.data import given_data
-from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_pack
+from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_with_data
 from voxcue.files import write_tsv
 from voxcue.speakers.store import SpeakerStore
 
@@ -26,8 +25,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    found = SpeakerStore(args.speakers, open_pack(args)).identify(
-        given_data(args), stranger_prior=args.stranger_prior, top=args.top, jobs=job_count(args)
+    pack, recordings = open_with_data(args)
+    found = SpeakerStore(args.speakers, pack).identify(
+        recordings, stranger_prior=args.stranger_prior, top=args.top, jobs=job_count(args)
     )
     ranks = range(1, max(len(each.candidates) for each in found) + 1)
     header = ["id", "speaker", "log_likelihood_ratio", "probability"]

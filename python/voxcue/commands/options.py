@@ -5,7 +5,10 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from voxcue.arrays import DEVICES, use_device
-from voxcue.commands.data import DATA_HELP, add_data_options
+from voxcue.audio.recording import Recording
+from voxcue.commands.data import DATA_HELP, add_data_options, given_data
+from voxcue.errors import VoxcueError
+from voxcue.kaldi.index import Index
 from voxcue.pack.pack import Pack
 from voxcue.threads import usable_cores
 
@@ -44,6 +47,24 @@ def open_pack(args: Namespace) -> Pack:
     if pack.settings.synthetic:
         log.warning("%s was trained on synthetic speech: it is no judge of real voices", args.model)
     return pack
+
+
+def open_with_data(args: Namespace) -> tuple[Pack, list[Recording]]:
+    """A pack for vectors alone needs only labels, or just the ids of the vectors."""
+    pack = open_pack(args)
+    if pack.settings.needs_audio:
+        if args.data is None:
+            raise VoxcueError(
+                "this pack listens to the audio too: give --data, or train one on vectors alone "
+                "with conf/vectors.conf"
+            )
+    elif args.data is None:
+        return pack, [Recording(key) for key in dict.fromkeys(Index.read(args.embeddings).ids)]
+    elif (args.data / "utt2spk").exists():
+        from voxcue.corpus.without_audio import Labels
+
+        return pack, Labels((args.data,)).recordings()
+    return pack, given_data(args)
 
 
 def job_count(args: Namespace) -> int:

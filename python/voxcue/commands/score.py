@@ -7,12 +7,13 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.commands.data import given_data
+from voxcue.commands.data import DATA_HELP
 from voxcue.commands.options import (
+    add_batch_options,
     add_pack_arguments,
     add_talker_option,
     job_count,
-    open_pack,
+    open_with_data,
 )
 from voxcue.corpus.scores import write_scores
 from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolments
@@ -29,7 +30,9 @@ log = logging.getLogger(__name__)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_pack_arguments(parser)
+    add_pack_arguments(parser, with_data=False)
+    parser.add_argument("--data", type=Path, help=f"{DATA_HELP}; not needed for vectors alone")
+    add_batch_options(parser)
     add_talker_option(parser)
     parser.add_argument("--trials", type=Path, required=True, help="lines of `enrol test`")
     parser.add_argument("--enroll", type=Path, help="lines of a model and its recordings")
@@ -43,7 +46,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    pack, recordings, trials = open_pack(args), given_data(args), read_trials(args.trials)
+    (pack, recordings), trials = open_with_data(args), read_trials(args.trials)
     enrolments = args.enroll and read_enrolments(args.enroll)
     plan = Plan.of(trials, resolve_enrolments(trials, recordings, enrolments, args.trials))
     names = [SKIPPED, UNSCORED, *(f"{system}.scores" for system in pack.systems)]

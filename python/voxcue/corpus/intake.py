@@ -11,7 +11,7 @@ from voxcue.audio.recording import Recording
 from voxcue.corpus.cells import one_word, parse_recording, parse_track
 from voxcue.corpus.data_dirs import read_data_dir
 from voxcue.corpus.folders import is_audio, read_audio_folder
-from voxcue.corpus.lines import read_keyed, refuse
+from voxcue.corpus.lines import refuse
 from voxcue.corpus.naming import given_sources, parse_columns, renamed
 from voxcue.corpus.recording_tables import read_recording_table
 from voxcue.corpus.stored import TABLE, read_stored, stored_files
@@ -82,14 +82,9 @@ def read_labelled(path: Path) -> list[Recording]:
     """For work on vectors, where a data directory need hold no more than utt2spk."""
     if (path / "wav.scp").exists() or not (path / "utt2spk").exists():
         return read_data(path)
-    problems: list[str] = []
-    speakers = read_keyed(path / "utt2spk", problems)
-    genders = read_keyed(path / "spk2gender", problems) if (path / "spk2gender").exists() else {}
-    refuse(problems)
-    return [
-        parse_recording(key, "", False, {"speaker": speaker, "gender": genders.get(speaker, "")})
-        for key, speaker in sorted(speakers.items())
-    ]
+    from voxcue.corpus.without_audio import Labels
+
+    return Labels((path,)).recordings()
 
 
 def set_name(folder: Path) -> str:

@@ -27,8 +27,8 @@ def part_faults(settings: Settings) -> Iterator[Fault]:
         yield from faults_in(StreamTraining, training, ("stream", name))
         yield from faults_in_part(Extractor, table, ("stream", name))
     for name, system in settings.system.items():
-        if system.verify:
-            yield from faults_in_part(Verifier, system.verify, ("system", name, "verify"))
+        for key, table in {"verify": system.verify, "rival": system.rival}.items():
+            yield from faults_in_part(Verifier, table, ("system", name, key)) if table else ()
         if system.classify:
             yield from faults_in_part(Classifier, system.classify, ("system", name, "classify"))
         if not (system.verify or system.classify):

@@ -48,6 +48,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "speaker_part": "representations.speaker_part.SpeakerPart",
         "speech_detection": "streams.cepstra.SpeechDetection",
         "state_durations": "representations.durations.StateDurations",
+        "stated_length": "streams.stated_length.StatedLength",
         "supervectors": "representations.supervectors.Supervectors",
         "syllable_prosody": "streams.prosody.SyllableProsody",
         "transcripts": "streams.words.Transcripts",
@@ -63,6 +64,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
     "Verifier": {
         "cosine": "verification.backends.cosine.Cosine",
         "gmm_ratio": "verification.backends.gmm_ratio.GmmRatio",
+        "plda": "verification.backends.plda.Plda",
         "svm": "verification.backends.svm.Svm",
     },
     "Classifier": {

@@ -58,6 +58,8 @@ class SystemSettings(VerificationSettings):
     """Systems of one family go missing together."""
     extra: Literal["", Extra] = ""
     best_of: str = ""
+    rival: ConfTable = field(default_factory=dict)
+    """A back end that takes the place of `verify` if it is clearly better on dev."""
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,11 @@ class Settings:
         if stream not in self.stream:
             raise VoxcueError(f"no stream is named '{stream}'; {choices(stream, self.stream)}")
         return instantiate(Extractor, self.stream[stream])
+
+    @property
+    def needs_audio(self) -> bool:
+        """Unless it is for vectors alone."""
+        return all(table["extractor"] != "stated_length" for table in self.stream.values())
 
     def training(self, stream: str) -> StreamTraining:
         table = self.stream[stream]

@@ -61,11 +61,16 @@ def read_value(place: str | Path) -> Value:
 
 def read_archive(path: Path) -> Iterator[tuple[str, Array | Wave]]:
     """Binary or text, compressed or not."""
+    return ((key, value) for key, _, value in placed_entries(path))
+
+
+def placed_entries(path: Path) -> Iterator[tuple[str, int, Array | Wave]]:
+    """With each value's offset."""
     content = mapped(path) if path.is_file() else path.read_bytes()  # a pipe cannot be mapped
     decoder = Decoder(content, 3 if content[:3] == codecs.BOM_UTF8 else 0)
     while found := KEY.match(content, decoder.position):
         key, decoder.position = found[1].decode(errors="replace"), found.end()
-        yield key, decode(decoder, f"{path}: {key[:80]!r}")
+        yield key, decoder.position, decode(decoder, f"{path}: {key[:80]!r}")
     if content[decoder.position :].strip():
         raise VoxcueError(f"{path} breaks off after byte {decoder.position}: write it again")
 

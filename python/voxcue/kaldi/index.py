@@ -14,9 +14,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from voxcue.arrays import Array
 from voxcue.corpus.data_dirs import locate
-from voxcue.corpus.lines import numbered_fields
 from voxcue.errors import VoxcueError
-from voxcue.kaldi.archives import decode, mapped
+from voxcue.kaldi.archives import decode, mapped, placed_entries
 from voxcue.kaldi.values import FLOATS, Decoder, Wave
 
 MOST_DIGITS = 18
@@ -36,22 +35,37 @@ class Index:
         return cls(list(offsets), [archive], np.zeros_like(places), places)
 
     @classmethod
-    def read(cls, scp: Path) -> "Index":
-        ids, archive, offsets = [], [], []
-        archives: list[Path] = []
-        numbers: dict[str, int] = {}
-        for line, fields in numbered_fields(scp, 1):
-            place = fields[1] if len(fields) > 1 else ""
-            name, _, offset = place.rpartition(":")
-            if not (offset.isdecimal() and len(offset) <= MOST_DIGITS):
-                name, offset = place, "0"
-            if name not in numbers:
-                numbers[name] = len(archives)
-                archives.append(_located(name, scp, f"{scp}:{line}: {fields[0]}"))
-            ids.append(fields[0])
-            archive.append(numbers[name])
-            offsets.append(int(offset))
-        return cls(ids, archives, np.array(archive, np.int64), np.array(offsets, np.int64))
+    def read(cls, path: Path) -> "Index":
+        """Of an scp, or of an ark."""
+        return cls._of_scp(path) if path.suffix.lower() == ".scp" else cls._of_archive(path)
+
+    @classmethod
+    def _of_scp(cls, path: Path) -> "Index":
+        from pyarrow import compute
+
+        from voxcue.corpus.keyed import as_numpy, halves, numbered, read_pairs
+
+        keys, places, lines = read_pairs(path)
+        names, offsets = halves(compute.split_pattern(places, ":", max_splits=1, reverse=True))
+        has_offset = as_numpy(compute.ascii_is_decimal(offsets))
+        has_offset &= as_numpy(compute.binary_length(offsets)) <= MOST_DIGITS
+        names, archive = numbered(compute.if_else(has_offset, names, places))
+        offset = np.zeros(len(keys), np.int64)
+        offset[has_offset] = as_numpy(offsets.filter(has_offset).cast("int64"))
+        ids, firsts = as_numpy(keys).tolist(), np.unique(archive, return_index=True)[1]
+        archives = [
+            _located(name, path, f"{path}:{lines[row]}: {ids[row]}")
+            for name, row in zip(names, firsts, strict=True)
+        ]
+        return cls(ids, archives, archive, offset)
+
+    @classmethod
+    def _of_archive(cls, path: Path) -> "Index":
+        ids, offsets = [], []
+        for key, offset, _ in placed_entries(path):
+            ids.append(key)
+            offsets.append(offset)
+        return cls(ids, [path], np.zeros(len(ids), np.int64), np.array(offsets, np.int64))
 
     @cached_property
     def rows(self) -> dict[str, int]:

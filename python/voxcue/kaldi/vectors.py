@@ -11,6 +11,9 @@ from voxcue.kaldi.archives import read_archive
 from voxcue.kaldi.index import Index
 from voxcue.kaldi.values import Wave
 
+INDEX = "vectors.scp"
+"""In a prepared data directory, in place of wav.scp."""
+
 
 def read_vectors(path: Path) -> dict[str, Array]:
     """Float32 vectors of one size, by id."""
@@ -37,7 +40,7 @@ def _archive(path: Path) -> Iterator[tuple[str, Array]]:
 
 def _index(path: Path) -> Iterator[tuple[str, Array]]:
     index = Index.read(path)
-    vectors = index.take(np.arange(len(index.ids)), as_vector) if index.ids else ()
+    vectors = index.take(np.arange(len(index.ids)), as_vector) if len(index.ids) else ()
     return zip(index.ids, vectors, strict=True)
 
 

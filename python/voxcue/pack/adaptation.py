@@ -15,12 +15,13 @@ from voxcue.combination.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.combination.recalibration import recalibrated, with_assumed_targets
 from voxcue.combination.trials import ScoredTrials
 from voxcue.evaluation.intervals import Estimate, detection_intervals
+from voxcue.models.nap import unit_rows
 from voxcue.models.pseudo_labels import find_speakers
 from voxcue.pack import layout
 from voxcue.pack.front_end import FrontEnd
 from voxcue.pack.sample import FEWEST_WITH_TARGETS, Sample, require_speakers
 from voxcue.representations.conditions import Conditions
-from voxcue.verification.backends.cosine import Cosine
+from voxcue.verification.backends.embeddings import EmbeddingVerifier
 from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import categorise
 from voxcue.verification.system import ANY, System, gathered
@@ -58,11 +59,11 @@ class Adapter:
         return {s: each for s, each in extractors.items() if isinstance(each, Conditions)}
 
     @cached_property
-    def _embeddings(self) -> dict[str, Cosine]:
+    def _embeddings(self) -> dict[str, EmbeddingVerifier]:
         return {
             name: system.verifier
             for name, system in self.systems.items()
-            if isinstance(system.verifier, Cosine) and ANY in system.streams
+            if isinstance(system.verifier, EmbeddingVerifier) and ANY in system.streams
         }
 
     def widened(self, front_end: FrontEnd) -> FrontEnd:
@@ -101,7 +102,7 @@ class Adapter:
         vectors = gathered(system.compensated(ANY, model, sample.read, set(sample.ids)))
         has_vector, speakers = np.isin(sample.ids, list(vectors)), np.arange(len(sample.ids))
         require_speakers(vectors, "have embeddings of at most")
-        rows = np.stack([vectors[key] for key in sample.ids if key in vectors])
+        rows = unit_rows(np.stack([vectors[key] for key in sample.ids if key in vectors]))
         speakers[has_vector] = len(speakers) + find_speakers(rows, sample.genders[has_vector])
         return speakers
 
@@ -110,14 +111,14 @@ class Adapter:
     ) -> tuple[Fusion, Array]:
         """From the `seen` speakers alone: the fusion, and its ratios for everyone's pairs."""
         keys = np.array(sample.ids)[np.isin(sample.speakers, seen)]
-        for name, cosine in self._embeddings.items():
+        for name, verifier in self._embeddings.items():
             home, values = Path(layout.SYSTEMS, name), self.systems[name].streams[ANY]
             shutil.copytree(self.contents.folder / home, out / home, dirs_exist_ok=True)
             vectors, model = (
                 gathered(sample.read(values)),
                 load_arrays(self.contents.folder / _model_of(name)),
             )
-            centre = cosine.centre(
+            centre = verifier.centre(
                 model, [vectors[key] for key in keys if key in vectors], len(set(seen))
             )
             save_arrays(out / _model_of(name), centre)

@@ -21,6 +21,8 @@ from voxcue.verification.talkers import Talker, recording_of
 
 T = TypeVar("T")
 
+VECTORS_AT_ONCE = 2000
+
 
 @dataclass
 class Features:
@@ -56,6 +58,8 @@ class FrontEnd:
     diariser: Diariser | None = None
 
     def extract(self, recordings: Sequence[Recording]) -> Features:
+        if not self.pipeline.settings.needs_audio:
+            return self._whole(recordings)
         recordings = [rereadable(recording) for recording in recordings]
         if not self.diariser:
             return self._whole(recordings)
@@ -81,7 +85,11 @@ class FrontEnd:
         return Features(tables, sides, skipped)
 
     def batches(self, recordings: Sequence[Recording], jobs: int) -> Iterator[Features]:
-        batches = split(recordings, fewest=jobs)
+        if self.pipeline.settings.needs_audio:
+            batches = split(recordings, fewest=jobs)
+        else:  # each worker would read the whole archive
+            starts, jobs = range(0, len(recordings), VECTORS_AT_ONCE), 1
+            batches = [list(recordings[n : n + VECTORS_AT_ONCE]) for n in starts]
         with progress(len(recordings), "recordings") as advance:
             for features, batch in zip(self._extracted(batches, jobs), batches, strict=True):
                 advance(len(batch))

@@ -86,6 +86,11 @@ class Pack:
         }
         if embeddings and not readers:
             raise VoxcueError(f"{folder} was trained without embeddings, so it cannot use any")
+        if not (embeddings or contents.settings.needs_audio):
+            raise VoxcueError(
+                f"{folder} was trained on vectors alone, and cannot make them from audio: give "
+                "those of the same extractor with --embeddings, or in Python with embeddings="
+            )
         settings = replace(contents.settings, stream={**streams, **readers})
         # An archive's vector is of the whole recording, whoever talks in it.
         return cls(replace(contents, settings=settings), diarise and not embeddings)

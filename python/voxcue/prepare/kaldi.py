@@ -2,31 +2,38 @@
 
 import logging
 import shlex
-from collections.abc import Iterable, Mapping, Sequence, Set
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cache
-from glob import glob
 from pathlib import Path
 
 from voxcue.audio.frames import FRAMES_PER_SECOND
+from voxcue.audio.loading import UnreadableAudio, load_audio
 from voxcue.audio.recording import Recording
 from voxcue.corpus.data_dirs import read_scp
 from voxcue.corpus.intake import read_data
-from voxcue.corpus.lines import numbered_fields, read_keyed
+from voxcue.corpus.lines import read_keyed
 from voxcue.errors import VoxcueError, examples
 from voxcue.kaldi.config_files import Config, config_lines, read_config
 from voxcue.prepare.kaldi_outputs import MixedVectors, score_files, vector_archive
+from voxcue.prepare.kaldi_setups import (
+    BACKGROUNDS,
+    VECTORS,
+    Globs,
+    found,
+    homes,
+    named_lists,
+    speakers_among,
+)
 from voxcue.prepare.labels import labelled, with_lengths, with_speakers_joined, with_transcripts
-from voxcue.prepare.layout import Corpus, TrialList, read_split_trials, refuse_shared_speakers
+from voxcue.prepare.layout import Corpus, TrialList, refuse_shared_speakers
 from voxcue.prepare.splits import complete
 
 log = logging.getLogger(__name__)
 
-Globs = str | Sequence[str]
-
-BACKGROUNDS = ("data/train", "data/swbd_sre", "data/sre")
-VECTORS = ("exp/*/[ix]vector.scp", "exp/*/*/[ix]vector.scp")
 KALDI_RATE = 16000
+TRIED_FOR_AUDIO = 20
 WITHOUT_CONFIG: Mapping[str, Config] = {
     "mfcc": {"sample-frequency": 8000, "num-ceps": 20, "low-freq": 20, "high-freq": 3700},
     "vad": {
@@ -52,18 +59,21 @@ def prepare(
 ) -> Corpus:
     """conf/kaldi.conf explains the options."""
     configs = _config(setup, "mfcc", mfcc_config) | _config(setup, "vad", vad_config)
-    if not (training := _found(setup, train) if train else _found(setup, BACKGROUNDS)[:1]):
+    if not (training := found(setup, train) if train else found(setup, BACKGROUNDS)[:1]):
         raise VoxcueError(
             f"{setup} has no {train or ' or '.join(BACKGROUNDS)}: "
             "name the background in [corpus] train"
         )
     log.info("the background is %s", ", ".join(map(str, training)))
     stored = ("feats", "vad") if reuse_vad else ("feats",)
+    if not any((folder / "wav.scp").exists() for folder in training):
+        _require_audio([], setup, vectors)
     background = (r for folder in training for r in read_setup_data(folder, setup, stored=stored))
     corpus = Corpus({"train": _merged(background)}, files=configs)
-    others = [p for p in _found(setup, data) if (p / "wav.scp").exists() and p not in training]
-    dev = _found(setup, dev_trials)
-    tested = [path for path in _found(setup, eval_trials) if path not in dev and path.is_file()]
+    _require_audio(corpus.sets["train"], setup, vectors)
+    others = [p for p in found(setup, data) if (p / "wav.scp").exists() and p not in training]
+    dev = found(setup, dev_trials)
+    tested = [path for path in found(setup, eval_trials) if path not in dev and path.is_file()]
     for split, paths in {"dev": dev, "eval": tested}.items():
         _add_split(corpus, split, paths, others, setup)
     corpus.sets = {name: with_lengths(recordings) for name, recordings in corpus.sets.items()}
@@ -71,14 +81,14 @@ def prepare(
     for split in ("dev", "eval"):
         corpus.sets[split] = _heard_anew(corpus.sets[split], reuse_vad)
     try:
-        if indexes := _found(setup, vectors):
+        if indexes := found(setup, vectors):
             corpus.files["embeddings.ark"] = vector_archive(indexes, corpus, setup)
     except MixedVectors as mixture:
         if vectors is not VECTORS:
             raise
         log.warning("the setup's vectors are left out, since %s", mixture)
     for system, patterns in scores.items():
-        corpus.files |= score_files(system, _found(setup, patterns), corpus)
+        corpus.files |= score_files(system, found(setup, patterns), corpus)
     return corpus
 
 
@@ -135,21 +145,18 @@ def _heard_anew(recordings: Sequence[Recording], reuse_vad: bool) -> list[Record
 def _add_split(
     corpus: Corpus, split: str, paths: Sequence[Path], folders: Sequence[Path], setup: Path
 ) -> None:
-    """The longest list is the split's `core`."""
     read_folder = cache(lambda folder: read_setup_data(folder, setup, stored=["vad"]))
-    originals = {path.read_bytes(): path for path in reversed(paths)}.values()
-    named = [(path, read_split_trials(path, split)) for path in sorted(originals)]
-    ids = {key for _, trials in named for key in (*trials.enrol_ids, *trials.test_ids)}
-    speakers = {folder: _speakers(folder, ids) for folder in folders} if ids else {}
+    named = list(named_lists(paths, split))
+    ids = {key for *_, trials in named for key in (*trials.enrol_ids, *trials.test_ids)}
+    speakers = {folder: speakers_among(folder, ids) for folder in folders} if ids else {}
     recordings: list[Recording] = []
     lists: dict[str, TrialList] = {}
-    for path, trials in sorted(named, key=lambda pair: -len(pair[1])):
-        name = f"{split}-{_list_name(path) if lists else 'core'}"
+    for name, path, trials in named:
         log.info("%s is %s", name, path)
-        tests = _homes(trials.test_ids, speakers, path)
-        homes = _homes(trials.enrol_ids, speakers, path, avoid=set(trials.test_ids))
+        tests = homes(trials.test_ids, speakers, path)
+        enrolled = homes(trials.enrol_ids, speakers, path, avoid=set(trials.test_ids))
         enrolments: dict[str, list[str]] = {}
-        for folder, models in homes.items():
+        for folder, models in enrolled.items():
             for r in read_folder(folder):
                 for model in {r.id, r.speaker} & models:
                     enrolments.setdefault(model, []).append(r.id)
@@ -162,47 +169,6 @@ def _add_split(
     corpus.lists |= lists
 
 
-def _homes(
-    ids: Iterable[str],
-    speakers: Mapping[Path, Mapping[str, str]],
-    listing: Path,
-    avoid: Set[str] = frozenset(),
-) -> dict[Path, set[str]]:
-    """The directories that hold most of the ids, as utterances or as speakers.
-
-    Directories with utterances to `avoid` come last, so that speakers are not enrolled from their
-    tests. Those that the recipe itself worked on, which have a vad.scp, come first. An original
-    comes before the copies with longer names that recipes make of it.
-    """
-    left = set(ids)
-    held = {folder: left & {*own, *own.values()} for folder, own in speakers.items()}
-    avoided = {folder for folder, own in speakers.items() if not avoid.isdisjoint(own)}
-    unused = {folder for folder in speakers if not (folder / "vad.scp").exists()}
-    homes = {}
-    while left:
-        if not (useful := [folder for folder in held if held[folder] & left]):
-            raise VoxcueError(
-                f"{listing} has {len(left)} ids that are in no data directory but the background "
-                f"({examples(sorted(left))}): name their directory in [corpus] data"
-            )
-        best = min(
-            useful, key=lambda f: (f in avoided, f in unused, -len(held[f] & left), len(f.name))
-        )
-        homes[best] = held[best] & left
-        left -= homes[best]
-    return homes
-
-
-def _speakers(folder: Path, ids: Set[str]) -> dict[str, str]:
-    """Only the lines with one of `ids`: a recipe's augmented copies run to millions."""
-    lines = numbered_fields(folder / "utt2spk") if (folder / "utt2spk").exists() else ()
-    return {words[0]: words[-1] for _, words in lines if not ids.isdisjoint(words)}
-
-
-def _list_name(path: Path) -> str:
-    return path.stem if path.suffix == ".trials" else f"{path.parent.name}-{path.name}"
-
-
 def _merged(recordings: Iterable[Recording]) -> list[Recording]:
     merged: dict[str, Recording] = {}
     for r in recordings:
@@ -212,7 +178,15 @@ def _merged(recordings: Iterable[Recording]) -> list[Recording]:
     return list(merged.values())
 
 
-def _found(setup: Path, patterns: Globs) -> list[Path]:
-    patterns = [patterns] if isinstance(patterns, str) else patterns
-    names = (name for pattern in patterns for name in sorted(glob(pattern, root_dir=setup)))  # noqa: PTH207
-    return [setup / name for name in dict.fromkeys(names)]
+def _require_audio(recordings: Sequence[Recording], setup: Path, vectors: Globs) -> None:
+    """A setup that has lost its audio may still have its vectors."""
+    if not found(setup, vectors):
+        return
+    for recording in recordings[:: len(recordings) // TRIED_FOR_AUDIO + 1]:
+        with suppress(UnreadableAudio):
+            load_audio(recording, KALDI_RATE)
+            return
+    raise VoxcueError(
+        f"the background of {setup} has no audio that can be read. Its vectors are enough for "
+        'verification: use --conf conf/vectors.conf, or in your own conf include = "vectors.conf"'
+    )

@@ -32,7 +32,7 @@ def vector_archive(indexes: Sequence[Path], corpus: Corpus, setup: Path) -> byte
                     f"{key} has vectors at {places[key]} and {place}: "
                     "name one extractor's in [corpus] vectors"
                 )
-    _refuse_mixture({os.path.dirname(place) for place in places.values()}, setup)  # noqa: PTH120
+    refuse_mixture({os.path.dirname(place) for place in places.values()}, setup)  # noqa: PTH120
     if len(places) < len(wanted):
         log.warning("%d of %d recordings have no vector", len(wanted) - len(places), len(wanted))
     with kaldi_scratch() as kaldi:
@@ -59,7 +59,7 @@ def score_files(system: str, paths: Sequence[Path], corpus: Corpus) -> dict[str,
     return files
 
 
-def _refuse_mixture(names: Iterable[str], setup: Path) -> None:
+def refuse_mixture(names: Iterable[str], setup: Path) -> None:
     """By the archives' folders: egs/sre10 also has indexes by gender, but of one extractor."""
     folders = sorted(map(Path, names))
     models = {folder: _extractor(folder, setup) for folder in folders}

@@ -72,28 +72,37 @@ def write_corpus(corpus: Corpus, data: Path) -> None:
     for name, listed in corpus.lists.items():
         recordings = sets.get(name.partition("-")[0], [])
         resolve_enrolments(listed.trials, recordings, listed.enrolments, listed.origin or name)
-        files[f"trials/{name}.trials"] = trial_lines(listed.trials).encode()
-        if listed.enrolments:
-            files[f"trials/{name}.enroll"] = keyed_lines(listed.enrolments)
+        files |= list_files(name, listed)
 
     _keep_only({*sets, *files}, data)
     for name, recordings in sets.items():
         write_data(data / name, recordings)
     for name, content in files.items():
         update_file(data / name, content, home=data)
-    log.info("recordings: %s", ", ".join(f"{name} {len(rows)}" for name, rows in sets.items()))
+    if sets:
+        log.info("recordings: %s", ", ".join(f"{name} {len(rows)}" for name, rows in sets.items()))
     if corpus.lists:
         log.info("trials: %s", ", ".join(f"{n} {len(t.trials)}" for n, t in corpus.lists.items()))
 
 
 def refuse_shared_speakers(sets: Mapping[str, Sequence[Recording]]) -> None:
-    speakers = {split: {r.speaker for r in sets.get(split, [])} for split in SPLITS}
-    for one, other in combinations(SPLITS, 2):
+    refuse_shared({split: {r.speaker for r in sets.get(split, [])} for split in SPLITS})
+
+
+def refuse_shared(speakers: Mapping[str, set[str]]) -> None:
+    for one, other in combinations(speakers, 2):
         if shared := sorted(speakers[one] & speakers[other]):
             raise VoxcueError(
                 f"{len(shared)} speakers are in both {one} and {other} ({examples(shared)}): "
                 "keep each speaker in one split"
             )
+
+
+def list_files(name: str, listed: TrialList) -> dict[str, bytes]:
+    files = {f"trials/{name}.trials": trial_lines(listed.trials).encode()}
+    if listed.enrolments:
+        files[f"trials/{name}.enroll"] = keyed_lines(listed.enrolments)
+    return files
 
 
 def keyed_lines(words: Mapping[str, Sequence[str]]) -> bytes:
@@ -103,7 +112,7 @@ def keyed_lines(words: Mapping[str, Sequence[str]]) -> bytes:
 def trial_lines(trials: Trials) -> str:
     columns = [trials.enrol_ids[trials.enrol], trials.test_ids[trials.test]]
     if trials.is_target is not None:
-        columns.append(np.where(trials.is_target, "target", "nontarget"))
+        columns.append(np.array(["nontarget", "target"], object)[trials.is_target.astype(int)])
     return "".join(" ".join(words) + "\n" for words in zip(*columns, strict=True))
 
 

@@ -39,7 +39,7 @@ def by_split(recordings: Sequence[Recording]) -> dict[str, list[Recording]]:
     return {split: sets.get(split, []) for split in SPLITS}
 
 
-def complete(corpus: Corpus) -> Corpus:
+def complete(corpus: Corpus, most_nontargets: int = MOST_NONTARGETS) -> Corpus:
     """Hold training speakers out for dev or eval where those are empty, and make their trials."""
     lacking = [split for split in ("dev", "eval") if not corpus.sets.get(split)]
     if lacking:
@@ -47,11 +47,15 @@ def complete(corpus: Corpus) -> Corpus:
         corpus.held_out = lacking
     for split in ("dev", "eval"):
         if not any(name.startswith(split) for name in corpus.lists):
-            corpus.lists[f"{split}-core"] = TrialList(make_trials(corpus.sets[split], split))
+            corpus.lists[f"{split}-core"] = TrialList(
+                make_trials(corpus.sets[split], split, most_nontargets)
+            )
     return corpus
 
 
-def make_trials(recordings: Sequence[Recording], split: str) -> Trials:
+def make_trials(
+    recordings: Sequence[Recording], split: str, most_nontargets: int = MOST_NONTARGETS
+) -> Trials:
     """Pairs of one gender, with targets from different sessions, as far as the data allows."""
     speakers = [
         _in_turn(_grouped(_shuffled(own), _session).values())[:MOST_PER_SPEAKER]
@@ -63,7 +67,7 @@ def make_trials(recordings: Sequence[Recording], split: str) -> Trials:
         log.warning("%s: no speaker has two sessions, so its error rates will be too low", split)
         targets = same_speaker
     pool = _shuffled(recording for own in speakers for recording in own)
-    reach = max(1, MOST_NONTARGETS // len(pool))
+    reach = max(1, most_nontargets // len(pool))
     genders = _grouped(pool, _gender).values()
     nontargets = [p for own in genders for p in _strangers(own, reach)] or [
         *_strangers(pool, reach)

@@ -57,7 +57,16 @@ class Conditions(Extractor):
         vector, seconds = self._read(batch, key)
         return conditions(model, vector[None], np.array([seconds]))[0]
 
+    def of_rows(self, model: Arrays, vectors: Array, seconds: Array) -> Array:
+        return conditions(model, self._sized(vectors), seconds)
+
     def _read(self, batch: Batch | Tables, key: str) -> tuple[Array, float]:
         vector = np.asarray(batch[self.vectors][key], np.float32)
-        seconds = max(np.sum(batch[self.vad][key]), 1) / FRAMES_PER_SECOND
-        return vector / np.linalg.norm(vector) if self.unit_length else vector, seconds
+        return self._sized(vector), max(np.sum(batch[self.vad][key]), 1) / FRAMES_PER_SECOND
+
+    def _sized(self, vectors: Array) -> Array:
+        return (
+            vectors / np.sqrt(np.vecdot(vectors, vectors))[..., None]
+            if self.unit_length
+            else vectors
+        )

@@ -13,7 +13,7 @@ from voxcue.files import write_tsv
 from voxcue.kaldi.archives import read_lines
 from voxcue.report.run import LEFT_OUT
 from voxcue.steps.needs import is_needed, needed_streams
-from voxcue.verification.work import ANALYSIS, detector_folder, tested_sets
+from voxcue.verification.work import ANALYSIS, SIDES, detector_folder, tested_sets
 
 log = logging.getLogger(__name__)
 
@@ -43,6 +43,11 @@ def run(args: Namespace) -> None:
         for stream in needed_streams(workspace)
         for path in sorted((workspace.pipeline.folder / stream).glob("*/skipped"))
         if workspace.has(path.parent.name)
+        for key, reason in read_lines(path).items()
+    ]
+    skipped += [
+        (path.parent.name, key, "embedding", reason)
+        for path in sorted(SIDES.glob("*/skipped"))
         for key, reason in read_lines(path).items()
     ]
     write_tsv(Path("skipped.tsv"), ("set", "id", "stream", "reason"), skipped)

@@ -14,7 +14,7 @@ from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
 from voxcue.verification.sides import SPEECH
-from voxcue.verification.training import DESCRIPTION
+from voxcue.verification.training import DESCRIPTION, Trained
 from voxcue.verification.work import (
     FUSION,
     SYSTEMS,
@@ -39,12 +39,13 @@ def run(args: Namespace) -> None:
     contents = {f"{layout.SYSTEMS}/{system}": SYSTEMS / system for system in systems}
     contents |= {f"{layout.DETECTORS}/{folder.parent.name}": folder for folder in detectors}
     for stream in streams:
-        workspace.model(stream)
+        if settings.needs_audio:
+            workspace.model(stream)
         if workspace.pipeline.model_folder(stream).exists():
             contents[f"{layout.STREAMS}/{stream}/model"] = workspace.pipeline.model_folder(stream)
     kept = Settings(
         {name: _portable(settings, name) for name in streams},
-        {name: settings.system[name] for name in systems},
+        {name: Trained.load(SYSTEMS / name).applied(settings.system[name]) for name in systems},
         settings.side_information,
         settings.synthetic,
     )

@@ -61,4 +61,4 @@ def _as_asked(args: Namespace, table: SystemSettings) -> SystemSettings:
     verify = {**(table.verify if is_same else {}), **given}
     for place, cure in faults_in_part(Verifier, verify, []):
         raise VoxcueError(f"{'.'.join(map(str, place))}: {cure}")
-    return replace(table, verify=verify)
+    return replace(table, verify=verify, rival={})

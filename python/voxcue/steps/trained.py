@@ -1,7 +1,6 @@
 """The systems that an earlier step has trained."""
 
 from argparse import ArgumentParser, Namespace
-from dataclasses import replace
 from pathlib import Path
 
 from voxcue.engine.recipe_settings import RecipeSettings
@@ -13,12 +12,10 @@ from voxcue.verification.trial_sets import TrialSet
 
 def trained_systems(args: Namespace, settings: RecipeSettings, folder: Path) -> list[System]:
     """With the back ends that they were trained with, and else as the conf has them."""
-    systems = []
-    for name in systems_in(args, settings, folder):
-        trained, table = Trained.load(folder / name), system_settings(settings, name)
-        own = replace(table, representation=trained.representation, verify=trained.verify)
-        systems.append(System.of(name, own))
-    return systems
+    return [
+        System.of(name, Trained.load(folder / name).applied(system_settings(settings, name)))
+        for name in systems_in(args, settings, folder)
+    ]
 
 
 def add_sides(parser: ArgumentParser) -> None:

@@ -15,13 +15,12 @@ import numpy as np
 
 from voxcue.arrays import Arrays
 from voxcue.audio.recording import Recording
-from voxcue.backends.base import Verifier
 from voxcue.corpus.intake import read_labelled, set_name
 from voxcue.engine.settings import SystemSettings
 from voxcue.engine.tables import ConfTable
 from voxcue.engine.workspace import Output, Workspace
 from voxcue.kaldi.values import encode
-from voxcue.verification.baseline import UNTRAINED, Baseline
+from voxcue.verification.choice import Dev, candidates, has_choice
 from voxcue.verification.kaldi_files import (
     CompensatedVectors,
     Representations,
@@ -49,6 +48,8 @@ class Trained:
     verify: ConfTable
     background: Mapping[str, Sequence[str]]
     """By set, the recordings that it learnt from."""
+    is_trained: bool = True
+    """Unless dev showed no gain from that."""
 
     @classmethod
     def load(cls, folder: Path) -> "Trained":
@@ -56,6 +57,19 @@ class Trained:
 
     def save(self, folder: Path) -> None:
         (folder / DESCRIPTION).write_text(json.dumps(asdict(self), indent=1), encoding="utf-8")
+
+    def applied(self, table: SystemSettings) -> SystemSettings:
+        """The conf's table, with the back end that was trained."""
+        return replace(table, representation=self.representation, verify=self.verify, rival={})
+
+
+def mention_choice(name: str, table: SystemSettings, folder: Path) -> None:
+    if not (trained := Trained.load(folder)).is_trained:
+        log.info("%s is left untrained and unnormalised: dev shows no clear gain", name)
+    elif trained.verify["backend"] != table.verify["backend"]:
+        log.info(
+            "%s is scored by %s, which is clearly better on dev", name, trained.verify["backend"]
+        )
 
 
 def train_nap(
@@ -66,7 +80,7 @@ def train_nap(
     out: Path,
     dev: TrialSet | None = None,
 ) -> None:
-    """`data` is the background, then its augmented copies. `dev` may find training of no use."""
+    """`data` is the background, then its augmented copies. `dev` chooses among back ends."""
     sets = {set_name(folder): read_labelled(folder) for folder in data}
     outputs = []
     for name, table in tables.items():
@@ -74,19 +88,18 @@ def train_nap(
         own = dict(list(sets.items())[: None if table.augmented else 1])
         read, streams = Representations(vectors, list(own)), system.streams.values()
         inputs = [table.representation, table.verify, table.background, own, read.inputs(streams)]
-        baseline = None
-        if dev and type(system.verifier).untrained is not Verifier.untrained:
+        judge = None
+        if dev and has_choice(table):
             on_dev = Representations(vectors, [dev.name])
-            baseline = Baseline(dev.plan, dev.sides, dev.key(), on_dev)
+            judge = Dev(dev.plan, dev.sides, dev.key(), on_dev)
             genders = [side.traits.get("gender") for side in dev.sides.values()]
-            inputs += [repr(system), dev.inputs, on_dev.inputs(streams), genders]
-            inputs.append(baseline.key.speakers)
-        make = partial(_train_nap, system, table, own, read, baseline)
+            inputs += [repr(system), table.rival, dev.inputs, on_dev.inputs(streams), genders]
+            inputs.append(judge.key.speakers)
+        make = partial(_train_nap, system, table, own, read, judge)
         outputs.append(Output(out / name, inputs, make))
     workspace.once_each("train_nap", outputs, accelerated=True)
-    for name in tables:
-        if (out / name / UNTRAINED).exists():
-            log.info("%s is left untrained and unnormalised: dev shows no clear gain", name)
+    for name, table in tables.items():
+        mention_choice(name, table, out / name)
 
 
 def apply_nap(
@@ -116,7 +129,7 @@ def train_backends(
     recordings, outputs = read_labelled(data), []
     for system in systems:
         model, rows = nap / system.name, CompensatedVectors.of(vectors, system.name, set_name(data))
-        if (model / UNTRAINED).exists():
+        if not Trained.load(model).is_trained:
             system = replace(system, normalisation=Normalisation("none"))
         sizes = [system.sizes, system.normalisation.kind != "none"]
         make = partial(_train_backend, system, recordings, rows, model)
@@ -129,25 +142,25 @@ def _train_nap(
     table: SystemSettings,
     sets: Mapping[str, Sequence[Recording]],
     read: Representations,
-    baseline: Baseline | None,
+    dev: Dev | None,
     folder: Path,
 ) -> None:
     recordings = [recording for own in sets.values() for recording in own]
-    models, learnt = {}, set[str]()
+    verify, is_trained, learnt = table.verify, True, set[str]()
+    if dev:
+        with TemporaryDirectory(dir=folder) as scratch:
+            tried = candidates(
+                system.name, table, lambda each, at: each.train(recordings, read, at), Path(scratch)
+            )
+            scorer, verify, is_trained = dev.best(tried)
+        system = scorer.system
     for owner in system.streams:
-        models[owner], own = system.train_compensation(owner, recordings, read)
+        model, own = system.train_compensation(owner, recordings, read)
         learnt.update(recording.id for recording in own)
-    if baseline:
-        with TemporaryDirectory(dir=folder) as name:
-            system.train(recordings, read, Path(name))
-            if not baseline.is_beaten(system, Path(name)):
-                models = {owner: system.verifier.untrained(own) for owner, own in models.items()}
-                (folder / UNTRAINED).touch()
-    for owner, model in models.items():
-        save_matrices(folder / owner, model)
+        save_matrices(folder / owner, model if is_trained else system.verifier.untrained(model))
         _save_transform(folder, model)
     background = {name: [r.id for r in own if r.id in learnt] for name, own in sets.items()}
-    Trained(table.representation, table.verify, background).save(folder)
+    Trained(table.representation, verify, background, is_trained).save(folder)
 
 
 def _save_transform(folder: Path, model: Arrays) -> None:

@@ -18,7 +18,7 @@ from voxcue.verification.scorer import Scorer
 from voxcue.verification.scoring import normalise, score
 from voxcue.verification.sides import TRAITS, Describer
 from voxcue.verification.system import System
-from voxcue.verification.training import apply_nap, train_backends, train_nap
+from voxcue.verification.training import Trained, apply_nap, train_backends, train_nap
 from voxcue.verification.trial_sets import SIDES_FILE, TrialSet
 
 HOME = Path("exp/verification")
@@ -82,10 +82,10 @@ def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet])
     background = list(filter(workspace.has, BACKGROUND))
     represent(workspace, names, [*background, *(each.name for each in sets)])
     tables = {name: workspace.settings.system[name] for name in names}
-    systems = [System.of(name, table) for name, table in tables.items()]
-    scorers = [Scorer(system, SYSTEMS / system.name) for system in systems]
     data, streams = [Path("data", name) for name in background], Path("exp/streams")
     train_nap(workspace, tables, data, streams, NAP, sets[0])
+    systems = [System.of(name, Trained.load(NAP / name).applied(tables[name])) for name in names]
+    scorers = [Scorer(system, SYSTEMS / system.name) for system in systems]
     apply_nap(workspace, systems, [data[0], *(each.data for each in sets)], streams, NAP, VECTORS)
     train_backends(workspace, systems, data[0], VECTORS, NAP, SYSTEMS)
     score(workspace, scorers, sets, VECTORS, RAW)

@@ -9,18 +9,15 @@ import numpy as np
 
 from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
-from voxcue.backends.base import Verifier
 from voxcue.models.nap import speaker_sums, unit_rows, within_speaker
 from voxcue.ranges import Positive
-
-PRIOR_SPEAKERS = 12
-"""A centre from so many speakers counts for half: it also holds what only they have in common."""
+from voxcue.verification.backends.embeddings import EmbeddingVerifier, group_sums
 
 log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Cosine(Verifier):
+class Cosine(EmbeddingVerifier):
     """Removes a channel's mean and whitens its within-speaker scatter: NAP by degrees.
 
     Only training reads the `channel` label. Later a vector's channel is told from the vector, and
@@ -69,13 +66,8 @@ class Cosine(Verifier):
         rows = unit_rows(np.einsum("nc,cnd->nd", posteriors, whitened))
         return (unit_rows(rows - model["centre"]) if "centre" in model else rows).astype(np.float32)
 
-    def centre(self, model: Arrays, values: Sequence[Array], speakers: int) -> Arrays:
-        """What the model gains when it is adapted to another kind of speech."""
-        rows = self.prepare({name: model[name] for name in model if name != "centre"}, values)
-        return {"centre": rows.mean(axis=0) * speakers / (speakers + PRIOR_SPEAKERS)}
-
     def enrol(self, model: Arrays, prepared: Array, groups: Sequence[Sequence[int]]) -> Array:
-        return unit_rows(np.stack([prepared[list(group)].sum(axis=0) for group in groups]))
+        return unit_rows(group_sums(prepared, groups))
 
 
 def _whitener(scatter: Array, shrinkage: float) -> Array:

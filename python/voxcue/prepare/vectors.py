@@ -1,0 +1,146 @@
+"""Vectors and labels alone. Each set gets utt2spk and an index into the user's own archives."""
+
+import logging
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+from pyarrow import compute
+
+from voxcue.audio.recording import Recording
+from voxcue.corpus.keyed import Keyed, Strings, as_numpy, numbered, strings
+from voxcue.corpus.without_audio import FRAMES, Labels, turns
+from voxcue.errors import VoxcueError, examples
+from voxcue.kaldi.vectors import INDEX
+from voxcue.prepare.kaldi_outputs import score_files
+from voxcue.prepare.kaldi_setups import BACKGROUNDS, Globs, found
+from voxcue.prepare.layout import Corpus, list_files, refuse_shared
+from voxcue.prepare.splits import complete
+from voxcue.prepare.vector_files import vector_places
+from voxcue.prepare.vector_trials import tested_split
+
+log = logging.getLogger(__name__)
+
+MOST_CANDIDATES, RECORDINGS_EACH = 1000, 10
+"""Speakers who may be held out, and how many of their recordings then make trials."""
+MOST_NONTARGETS = 40_000
+SESSIONS = ("utt2session", "utt2uniq", "segments")
+"""The first of these files that is there tells which recordings are too alike for a trial."""
+
+
+def prepare(
+    setup: Path,
+    data: Globs,
+    dev_trials: Globs,
+    eval_trials: Globs,
+    scores: Mapping[str, Globs],
+    train: Globs = (),
+    vectors: Globs = (),
+) -> Corpus:
+    """conf/vectors.conf explains the options."""
+    training = (
+        _labelled(setup, train) if train else _labelled(setup, [*BACKGROUNDS, "train", "."])[:1]
+    )
+    if not training:
+        raise VoxcueError(
+            f"{setup} has no utt2spk in {train or 'data/train, train or itself'}: "
+            "name the directory of the training speakers in [corpus] train"
+        )
+    places, background = vector_places(setup, vectors), Labels(tuple(training))
+    others = [folder for folder in _labelled(setup, data) if folder not in training]
+    corpus, speakers, labels = Corpus(), {"train": background.speakers}, {"train": background}
+    dev = [path for path in found(setup, dev_trials) if path.is_file()]
+    tested = [path for path in found(setup, eval_trials) if path not in dev and path.is_file()]
+    for split, paths in {"dev": dev, "eval": tested}.items():
+        if paths:
+            lists, speakers[split], labels[split] = tested_split(
+                split, paths, [*others, *training], places
+            )
+            corpus.lists |= lists
+            if not others:  # one utt2spk for everyone
+                speakers["train"] = _without(speakers["train"], speakers[split].values)
+    refuse_shared({split: set(as_numpy(own.values.unique())) for split, own in speakers.items()})
+
+    speakers["train"] = _with_vectors(speakers["train"], places, training)
+    for split, own in _held_out(corpus, speakers, background).items():
+        speakers[split], labels[split] = own, background
+        speakers["train"] = _without(speakers["train"], own.values)
+    files = {
+        name: text for each in corpus.lists.items() for name, text in list_files(*each).items()
+    }
+    for split, own in speakers.items():
+        files |= _set_files(split, own, labels[split], places)
+    for system, patterns in scores.items():
+        files |= score_files(system, found(setup, patterns), corpus)
+    log.info("recordings: %s", ", ".join(f"{s} {len(own.keys)}" for s, own in speakers.items()))
+    log.info("trials: %s", ", ".join(f"{n} {len(t.trials)}" for n, t in corpus.lists.items()))
+    return Corpus(files=files)
+
+
+def _labelled(setup: Path, patterns: Globs) -> list[Path]:
+    return [folder for folder in found(setup, patterns) if (folder / "utt2spk").is_file()]
+
+
+def _without(speakers: Keyed, names: Strings) -> Keyed:
+    return speakers.only(np.flatnonzero(~as_numpy(compute.is_in(speakers.values, names.unique()))))
+
+
+def _with_vectors(speakers: Keyed, places: Keyed, folders: Sequence[Path]) -> Keyed:
+    rows = np.flatnonzero(as_numpy(places.of(speakers.keys).is_valid()))
+    if not len(rows):
+        raise VoxcueError(
+            f"{folders[0] / 'utt2spk'} has no training recording with a vector: its ids are "
+            f"{examples(speakers.keys[:9].to_pylist()) or 'all of speakers in the trials'}, and "
+            f"the vectors' {examples(places.keys[:9].to_pylist())}. Give both the same ids"
+        )
+    if lacking := len(speakers.keys) - len(rows):
+        log.warning("%d of %d training recordings have no vector", lacking, len(speakers.keys))
+    return speakers.only(rows)
+
+
+def _held_out(corpus: Corpus, speakers: Mapping[str, Keyed], labels: Labels) -> dict[str, Keyed]:
+    """For each split that has no list, some training speakers. `corpus` gains their trials."""
+    if len(speakers) == 3:
+        return {}
+    names, numbers = numbered(speakers["train"].values)
+    lots = np.random.default_rng(0).permutation(len(names))
+    lots[np.bincount(numbers) < 2] += len(names)
+    rows = np.flatnonzero((lots.argsort().argsort() < MOST_CANDIDATES)[numbers])
+    keys = speakers["train"].keys.take(rows[turns(numbers[rows]) < RECORDINGS_EACH])
+    files = (name for name in SESSIONS if any((f / name).exists() for f in labels.folders))
+    sessions = labels.read(next(files, SESSIONS[0])).of(keys).to_pylist()
+    corpus.sets = {split: [Recording(split)] for split in speakers}
+    corpus.sets["train"] = [
+        replace(r, labels={**r.labels, "session": (session or r.id).split()[0]})
+        for r, session in zip(labels.recordings(keys), sessions, strict=True)
+    ]
+    splits = complete(corpus, MOST_NONTARGETS).held_out
+    if "dev" in splits:
+        log.warning(
+            "if the vectors' extractor was trained on these speakers, the ratios will be too "
+            "confident: give trials of other speakers in [corpus] dev_trials"
+        )
+    return {
+        split: Keyed(
+            *map(strings, zip(*((r.id, r.speaker) for r in corpus.sets[split]), strict=True))
+        )
+        for split in splits
+    }
+
+
+def _set_files(split: str, speakers: Keyed, labels: Labels, places: Keyed) -> dict[str, bytes]:
+    keys, names = speakers.keys, speakers.values.unique().sort()
+    tables = {
+        "utt2spk": speakers,
+        INDEX: Keyed(keys, places.of(keys)),
+        FRAMES: Keyed(keys, labels.frames.of(keys)),
+        "spk2gender": Keyed(names, labels.genders.of(names)),
+    }
+    files = {f"{split}/{name}": text for name, table in tables.items() if (text := table.lines())}
+    if f"{split}/{INDEX}" not in files:
+        raise VoxcueError(
+            f"no recording of the {split} trials has a vector ({examples(keys[:9].to_pylist())}): "
+            "name their scp or ark too in [corpus] vectors"
+        )
+    return files
