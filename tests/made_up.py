@@ -35,7 +35,7 @@ class OneBatch:
         return [self.batch]
 
     def sum(self, function, *args):
-        return function(self, *args)
+        return function(self.batch, *args)
 
     def map(self, function, *args):
         return [function(self.batch, *args)]

@@ -6,11 +6,13 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from made_up import trained_and_extracted
 
 from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
 from voxcue.streams.encoder import Encoder
+from voxcue.streams.encoder_frames import EncoderFrames
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -61,12 +63,15 @@ def whisper(tmp_path_factory):
     return Encoder(str(folder), "vad", words=True, pad_to=0), model
 
 
-def extracted(extractor, **samples):
+def heard_batch(**samples):
     """The first fifth of a second is not speech."""
     recordings = {key: Recording(key, samples=(16000, own)) for key, own in samples.items()}
     vad = {key: np.arange(len(own) // 160) >= 20 for key, own in samples.items()}
-    batch = InputBatch(recordings, {"vad": vad}.get, load=None)
-    return dict(extractor.extract(batch, extractor.load(None)))
+    return InputBatch(recordings, {"vad": vad}.get, load=None)
+
+
+def extracted(extractor, **samples):
+    return dict(extractor.extract(heard_batch(**samples), extractor.load(None)))
 
 
 def pooled(layers):
@@ -108,6 +113,27 @@ def test_words_are_dropped_where_the_model_hears_no_speech(whisper, monkeypatch)
     monkeypatch.setattr("voxcue.streams.pretrained.whisper.SILENCE_PROBABILITY", 0)
     monkeypatch.setattr("voxcue.streams.pretrained.whisper.SILENCE_LOG_PROBABILITY", 0)
     assert list(extracted(whisper[0], a=CLIP)["a"]) == ["layers", "languages"]
+
+
+def test_frames_near_speech_keep_the_directions_that_change_most(whisper, tmp_path):
+    extractor = EncoderFrames(whisper[0].model, "vad", layer=1, dimensions=5)
+    frames = trained_and_extracted(extractor, heard_batch(a=CLIP), tmp_path / "few")["a"]
+    whole = replace(extractor, dimensions=128)
+    every = trained_and_extracted(whole, heard_batch(a=CLIP), tmp_path / "all")["a"]
+    assert frames.shape == (95, 5)
+    np.testing.assert_allclose(frames, every[:, :5], atol=1e-3)
+    change = np.square(every[4:] - every[:-4]).sum(axis=0)
+    assert change[:5].min() > change[5:].max()
+
+
+def test_frames_are_of_the_layer_that_is_named(whisper, tmp_path):
+    extractor = EncoderFrames(whisper[0].model, "vad", layer=2, dimensions=128, margin=0)
+    frames = trained_and_extracted(extractor, heard_batch(a=CLIP), tmp_path / "model")["a"]
+    mean = frames.mean(axis=0) @ extractor.load(tmp_path / "model").directions.T
+    layers = extracted(replace(whisper[0], words=False), a=CLIP)["a"]["layers"]
+    np.testing.assert_allclose(mean, layers[2, :128], atol=1e-3)
+    with pytest.raises(VoxcueError, match="has 2 layers: lower `layer`"):
+        trained_and_extracted(replace(extractor, layer=3), heard_batch(a=CLIP), tmp_path / "deep")
 
 
 def test_wav2vec_gives_layers_but_no_words(tmp_path):

@@ -29,6 +29,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "constraints": "streams.constraints.Constraints",
         "embedding": "representations.embeddings.Embedding",
         "encoder": "streams.encoder.Encoder",
+        "encoder_frames": "streams.encoder_frames.EncoderFrames",
         "frames": "streams.cepstra.Frames",
         "gmm_statistics": "representations.statistics.GmmStatistics",
         "joined": "representations.weights.Joined",

@@ -57,6 +57,10 @@ class Bank(NamedTuple):
         return {key: rows @ self.projection.T for key, rows in wide.items()}
 
 
+def near_speech(speech: Array, margin: int) -> Array:
+    return np.convolve(speech, np.ones(2 * margin + 1))[margin : margin + len(speech)] > 0
+
+
 @dataclass(frozen=True)
 class ShortPauses(Extractor):
     """The frames in or near speech. In long pauses, phones would learn to match the noise."""
@@ -68,8 +72,7 @@ class ShortPauses(Extractor):
 
     def extract(self, batch: Batch, model: object) -> Extracted:
         for key, frames in batch[self.frames].items():
-            nearby = np.convolve(batch[self.vad][key], np.ones(2 * self.margin + 1))
-            yield key, frames[nearby[self.margin : self.margin + len(frames)] > 0]
+            yield key, frames[near_speech(batch[self.vad][key], self.margin)[: len(frames)]]
 
 
 @dataclass(frozen=True)
