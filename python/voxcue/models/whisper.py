@@ -1,142 +1,178 @@
 """Whisper's forward pass over its published weights, laid out for speed on one core.
 
 It differs from the usual one in three ways. The encoder takes a window of any length and returns
-every layer. Layers go block by block, within the CPU's cache. The decoder keeps no keys or
-values of the audio: it moves those projections onto its one query, and reads the encoder's output.
+every layer. The decoder keeps no keys or values of the audio: it moves those projections onto its
+one query, and reads the encoder's output. And each window in a step is at its own position, so
+that a finished one can give its place to the next.
 """
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from functools import partial
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 
 import torch
 from torch import Tensor
 from torch.nn import functional
 
+from voxcue.models.products import Product, product
+
 HEAD_SIZE = 64
-BLOCK = 250
+SCALE = HEAD_SIZE**-0.5
+BLOCK = 256
+"""Frames whose activations fit the processor's cache."""
+ATTENTION_CELLS = 1 << 20
+"""A short window's heads attend together, up to about this many weights."""
 ROWS = 16
 """Windows decoded together. Unused rows are filled, so that rounding is the same in any company."""
 
-Product = Callable[[Tensor], Tensor]
-
-
-def product(weight: Tensor, bias: Tensor | None = None) -> Product:
-    """x -> x W' + b. For 32-bit sums on x86, FBGEMM keeps W in 16 bits, as Whisper's is published.
-
-    That halves what is read from memory, which is what a product with few rows waits for.
-    """
-    if weight.dtype != torch.float32 or "fbgemm" not in torch.backends.quantized.supported_engines:
-        return partial(functional.linear, weight=weight, bias=bias)
-    packed = torch.ops.quantized.linear_prepack_fp16(weight.contiguous(), bias)
-    return lambda x: torch.ops.quantized.linear_dynamic_fp16(x, packed)
-
 
 @dataclass(frozen=True)
-class WhisperNetwork:
-    weights: Mapping[str, Tensor]
-    """By their names in Hugging Face's layout, without the leading `model.`."""
-    products: dict[str, Product] = field(default_factory=dict)
+class Weights:
+    """Those under a prefix of their names in Hugging Face's layout, placed as they are read."""
 
-    def encode(self, mel: Tensor, depth: int | None = None) -> list[Tensor]:
-        """From bands x frames to the input and `depth` layers' outputs, at half the frame rate."""
-        positions = self.weights["encoder.embed_positions.weight"]
-        x = mel.to(positions)
-        for name, stride in (("encoder.conv1", 1), ("encoder.conv2", 2)):
-            x = functional.gelu(functional.conv1d(x, *self.pair(name), stride=stride, padding=1))
-        x = x.T.contiguous() + positions[: x.shape[1]]
-        hidden = []
-        for layer in self.layers("encoder")[:depth]:
-            hidden.append(x)
-            heads = (part.transpose(0, 1).contiguous() for part in self.heads(layer, x))
-            mixed = [
-                torch.cat([attend(block, keys, values) for block in queries.split(BLOCK)])
-                for queries, keys, values in zip(*heads, strict=True)
-            ]
-            x = x + self.linear(f"{layer}.self_attn.out_proj", torch.cat(mixed, dim=1))
-            x = x + torch.cat([self.feed_forward(layer, rows) for rows in torch.split(x, BLOCK)])
-        return [*hidden, self.norm("encoder.layer_norm", x)]
+    tensors: Mapping[str, Tensor]
+    device: str
+    dtype: torch.dtype
+    prefix: str = "model"
 
-    def layers(self, half: str) -> list[str]:
-        count = sum(name.startswith(half) and name.endswith("fc1.bias") for name in self.weights)
-        return [f"{half}.layers.{index}" for index in range(count)]
+    def __getitem__(self, name: str) -> Tensor:
+        return self.tensors[f"{self.prefix}.{name}"].to(self.device, self.dtype)
 
-    def heads(self, layer: str, x: Tensor) -> list[Tensor]:
-        """Self-attention's scaled queries, keys and values, each rows x heads x size."""
-        x = self.norm(f"{layer}.self_attn_layer_norm", x)
-        queries, keys, values = (
-            self.linear(f"{layer}.self_attn.{part}_proj", x).view(len(x), -1, HEAD_SIZE)
-            for part in "qkv"
+    def under(self, name: str) -> "Weights":
+        return Weights(self.tensors, self.device, self.dtype, f"{self.prefix}.{name}")
+
+    def layers(self) -> list["Weights"]:
+        own = [name for name in self.tensors if name.startswith(self.prefix)]
+        count = sum(name.endswith("fc1.bias") for name in own)
+        return [self.under(f"layers.{index}") for index in range(count)]
+
+    def pair(self, name: str) -> tuple[Tensor, Tensor]:
+        return self[f"{name}.weight"], self[f"{name}.bias"]
+
+    def norm(self, name: str) -> Product:
+        weight, bias = self.pair(name)
+        return lambda x: functional.layer_norm(x, weight.shape, weight, bias)
+
+
+class Layer:
+    """What the encoder's and the decoder's layers have in common."""
+
+    def __init__(self, weights: Weights, rows: int) -> None:
+        query, query_bias = weights.pair("self_attn.q_proj")
+        value, value_bias = weights.pair("self_attn.v_proj")
+        self.attention_norm = weights.norm("self_attn_layer_norm")
+        self.to_heads = product(
+            torch.cat([query * SCALE, weights["self_attn.k_proj.weight"], value]),
+            torch.cat([query_bias * SCALE, torch.zeros_like(query_bias), value_bias]),
+            rows,
         )
-        return [queries * HEAD_SIZE**-0.5, keys, values]
+        self.from_heads = product(*weights.pair("self_attn.out_proj"), rows)
+        self.final_norm = weights.norm("final_layer_norm")
+        self.widen = product(*weights.pair("fc1"), rows)
+        self.narrow = product(*weights.pair("fc2"), rows)
 
-    def feed_forward(self, layer: str, x: Tensor) -> Tensor:
-        x = self.linear(f"{layer}.fc1", self.norm(f"{layer}.final_layer_norm", x))
-        return self.linear(f"{layer}.fc2", functional.gelu(x))
+    def heads(self, x: Tensor) -> Tensor:
+        """Rows x (scaled query, key, value) x heads x size."""
+        return self.to_heads(self.attention_norm(x)).view(len(x), 3, -1, HEAD_SIZE)
 
-    def pair(self, name: str) -> tuple[Tensor, Tensor | None]:
-        return self.weights[f"{name}.weight"], self.weights.get(f"{name}.bias")
-
-    def linear(self, name: str, x: Tensor) -> Tensor:
-        if name not in self.products:
-            self.products[name] = product(*self.pair(name))
-        return self.products[name](x)
-
-    def norm(self, name: str, x: Tensor) -> Tensor:
-        return functional.layer_norm(x, x.shape[-1:], *self.pair(name))
+    def feed_forward(self, x: Tensor) -> Tensor:
+        return self.narrow(functional.gelu(self.widen(self.final_norm(x))))
 
 
-@dataclass
-class Decoder:
-    """The state of decoding up to `ROWS` encoded windows, token by token and in step."""
-
-    network: WhisperNetwork
-    audio: dict[int, tuple[Product, Product]]
-    """By row, from `attendable`. Delete a row when it is finished, to save its work."""
-    position: int = 0
-    past: dict[str, Tensor] = field(default_factory=dict)
-
-    def step(self, tokens: Sequence[int]) -> Tensor:
-        """Take a token for each of the `ROWS`, and give the logits of the next."""
-        network = self.network
-        vocabulary = network.weights["decoder.embed_tokens.weight"]
-        positions = network.weights["decoder.embed_positions.weight"]
-        x = vocabulary[list(tokens)] + positions[self.position]
-        for layer in network.layers("decoder"):
-            x = x + self._attend_to_text(layer, x, len(positions))
-            x = x + self._attend_to_audio(layer, x)
-            x = x + network.feed_forward(layer, x)
-        self.position += 1
-        return network.linear("decoder.embed_tokens", network.norm("decoder.layer_norm", x)).float()
-
-    def _attend_to_text(self, layer: str, x: Tensor, longest: int) -> Tensor:
-        query, key, value = self.network.heads(layer, x)
-        if self.position == 0:
-            self.past[layer] = x.new_empty(2, *key.shape[:2], longest, HEAD_SIZE)
-        keys, values = self.past[layer][:, :, :, : self.position + 1]
-        keys[:, :, -1], values[:, :, -1] = key, value
-        mixed = attend(query[:, :, None], keys, values)
-        return self.network.linear(f"{layer}.self_attn.out_proj", mixed.flatten(1))
-
-    def _attend_to_audio(self, layer: str, x: Tensor) -> Tensor:
-        network, name = self.network, f"{layer}.encoder_attn"
-        by_head = (-1, HEAD_SIZE, x.shape[1])
-        to_keys = network.weights[f"{name}.k_proj.weight"].view(by_head)
-        to_values = network.weights[f"{name}.v_proj.weight"].view(by_head)
-        query = network.linear(f"{name}.q_proj", network.norm(f"{name}_layer_norm", x))
-        query = query.view(len(x), -1, HEAD_SIZE).transpose(0, 1) * HEAD_SIZE**-0.5
-        queries = (query @ to_keys).transpose(0, 1).contiguous()
-        heard = torch.zeros_like(queries)
-        for row, (compare, mix) in self.audio.items():
-            heard[row] = mix(compare(queries[row]).softmax(dim=-1))
-        mixed = (heard.transpose(0, 1) @ to_values.mT).transpose(0, 1).flatten(1)
-        return network.linear(f"{name}.out_proj", mixed + network.weights[f"{name}.v_proj.bias"])
+class EncoderLayer(Layer):
+    def __call__(self, x: Tensor) -> Tensor:
+        heads = self.heads(x).permute(1, 2, 0, 3).contiguous()
+        groups = torch.split(heads, max(1, ATTENTION_CELLS // len(x) ** 2), dim=1)
+        mixed = [(queries @ keys.mT).softmax(dim=-1) @ values for queries, keys, values in groups]
+        x = self.from_heads(torch.cat([head for group in mixed for head in group], dim=1)).add_(x)
+        for block in x.tensor_split(max(1, len(x) // BLOCK)):
+            block += self.feed_forward(block)
+        return x
 
 
-def attendable(encoded: Tensor) -> tuple[Product, Product]:
-    """A window's two products in the decoder's attention: with queries, and with their weights."""
-    return product(encoded), product(encoded.T)
+class AudioEncoder:
+    def __init__(self, weights: Weights) -> None:
+        kernels = [weights.pair("conv1"), weights.pair("conv2")]
+        self.bands = kernels[0][0].shape[1]
+        self.convolutions = [product(kernel.mT.flatten(1), bias, BLOCK) for kernel, bias in kernels]
+        self.positions = weights["embed_positions.weight"]
+        self.layers = [EncoderLayer(own, BLOCK) for own in weights.layers()]
+        self.norm = weights.norm("layer_norm")
+
+    def __call__(self, mel: Tensor, depth: int | None = None) -> list[Tensor]:
+        """From frames x bands to the input and `depth` layers' outputs, at half the frame rate."""
+        x = mel.to(self.positions)
+        for stride, convolve in enumerate(self.convolutions, start=1):
+            padded = functional.pad(x, (0, 0, 1, 1))
+            neighbours = torch.cat([padded[at : at + len(x) : stride] for at in range(3)], dim=1)
+            x = functional.gelu(convolve(neighbours))
+        hidden = [x + self.positions[: len(x)]]
+        for layer in self.layers[:depth]:
+            hidden.append(layer(hidden[-1]))
+        return [*hidden[:-1], self.norm(hidden[-1])]
 
 
-def attend(queries: Tensor, keys: Tensor, values: Tensor) -> Tensor:
-    return (queries @ keys.mT).softmax(dim=-1) @ values
+class Context:
+    """What the decoder attends to for one window: its audio, and its tokens so far."""
+
+    def __init__(self, encoded: Tensor) -> None:
+        heads = encoded.shape[1] // HEAD_SIZE
+        self.compare, self.mix = product(encoded, None, heads), product(encoded.T, None, heads)
+        self.position = 0
+        self.past: dict[Layer, Tensor] = {}
+
+    def attend_to_audio(self, queries: Tensor) -> Tensor:
+        return self.mix(self.compare(queries).softmax(dim=-1))
+
+    def attend_to_text(self, layer: Layer, query: Tensor, key_and_value: Tensor) -> Tensor:
+        past = torch.cat([self.past[layer], key_and_value], -2) if self.position else key_and_value
+        self.past[layer] = past
+        keys, values = past.chunk(2)
+        return functional.scaled_dot_product_attention(query, keys, values, scale=1)
+
+
+class DecoderLayer(Layer):
+    def __init__(self, weights: Weights, rows: int) -> None:
+        super().__init__(weights, rows)
+        self.audio_norm = weights.norm("encoder_attn_layer_norm")
+        weights = weights.under("encoder_attn")
+        self.to_query = product(*weights.pair("q_proj"), rows)
+        values, self.value_bias = weights.pair("v_proj")
+        by_head = (-1, HEAD_SIZE, len(values))
+        self.to_keys = weights["k_proj.weight"].view(by_head) * SCALE
+        self.to_values = values.view(by_head).mT.contiguous()
+        self.from_audio = product(*weights.pair("out_proj"), rows)
+
+    def __call__(self, x: Tensor, contexts: Sequence[Context]) -> Tensor:
+        heads = self.heads(x).float()[..., None, :]  # PyTorch's attention is slow in 16 bits
+        by_row = zip(contexts, heads[:, :1], heads[:, 1:], strict=False)
+        read = [context.attend_to_text(self, *own) for context, *own in by_row]
+        x = x + self.from_heads(_filled(read).flatten(1).to(x))
+
+        query = self.to_query(self.audio_norm(x)).view(ROWS, -1, HEAD_SIZE).transpose(0, 1)
+        queries = (query @ self.to_keys).transpose(0, 1).contiguous()
+        heard = _filled([*map(Context.attend_to_audio, contexts, queries)]).transpose(0, 1)
+        x += self.from_audio((heard @ self.to_values).transpose(0, 1).flatten(1) + self.value_bias)
+        return x + self.feed_forward(x)
+
+
+class TextDecoder:
+    def __init__(self, weights: Weights) -> None:
+        self.embeddings = weights["embed_tokens.weight"]
+        self.positions = weights["embed_positions.weight"]
+        self.layers = [DecoderLayer(own, ROWS) for own in weights.layers()]
+        self.norm = weights.norm("layer_norm")
+        self.to_logits = product(self.embeddings, None, ROWS)
+
+    def step(self, contexts: Sequence[Context], tokens: Sequence[int]) -> Tensor:
+        """Give each of up to `ROWS` contexts a token, for the logits of its next."""
+        places = [context.position for context in contexts]
+        x = _filled([*(self.embeddings[list(tokens)] + self.positions[places])])
+        for layer in self.layers:
+            x = layer(x, contexts)
+        for context in contexts:
+            context.position += 1
+        return self.to_logits(self.norm(x))[: len(contexts)].float()
+
+
+def _filled(rows: list[Tensor]) -> Tensor:
+    return torch.stack(rows + rows[:1] * (ROWS - len(rows)))

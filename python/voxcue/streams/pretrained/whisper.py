@@ -1,7 +1,7 @@
-"""A published Whisper model: its front end, its special tokens and greedy decoding."""
+"""A published Whisper model, which hears many windows at a time."""
 
-import json
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Generator, Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -10,13 +10,12 @@ from math import ceil
 import numpy as np
 import torch
 from safetensors.torch import load_file
-from tokenizers import Tokenizer
-from torch import Tensor
-from transformers import WhisperFeatureExtractor
 
-from voxcue.arrays import to_numpy
-from voxcue.models.whisper import ROWS, Decoder, WhisperNetwork, attendable
+from voxcue.arrays import Array, to_numpy
+from voxcue.models.filter_banks import NemoBank
+from voxcue.models.whisper import ROWS, AudioEncoder, Context, TextDecoder, Weights
 from voxcue.streams.pretrained.summary import Summary, pool
+from voxcue.streams.pretrained.vocabulary import Vocabulary
 from voxcue.streams.pretrained.weights import model_file, placement
 from voxcue.streams.windows import RATE, Window
 
@@ -26,87 +25,109 @@ SILENCE_PROBABILITY = 0.6
 SILENCE_LOG_PROBABILITY = -1.0
 
 
+class WhisperBank(NemoBank):
+    """NeMo's filters, over a range of 80 dB that ends at the loudest band."""
+
+    def __call__(self, samples: Array) -> Array:
+        frames = self._frames(np.pad(samples, self._length // 2, "reflect"))[:-1]
+        energies = self._energies(frames, np.hanning(self._length + 1)[:-1])
+        return np.log10(np.maximum(energies, max(1e-8 * energies.max(), 1e-10))) / 4 + 1
+
+    @property
+    def _fft_size(self) -> int:
+        return self._length
+
+
+class Hearing:
+    """A window on its way through the decoder. It has a context until it has a summary."""
+
+    def __init__(self, key: str, context: Context, search: Generator[int, Array, Summary]) -> None:
+        self.key, self.context, self.search = key, context, search
+        self.token = next(search)
+        self.summary: Summary | None = None
+
+    def advance(self, logits: Array) -> None:
+        try:
+            self.token = self.search.send(logits)
+        except StopIteration as finished:
+            self.summary = finished.value
+            del self.context
+
+
 class WhisperModel:
     def __init__(self, name: str, pad_to: float, words: bool) -> None:
         self.name = name
         self.pad_to = pad_to
         self.words = words
-        self.device, dtype = placement()
-        weights = load_file(model_file(name, "model.safetensors"))
-        self.network = WhisperNetwork(
-            {key.removeprefix("model."): w.to(self.device, dtype) for key, w in weights.items()}
-        )
-        bands = weights["model.encoder.conv1.weight"].shape[1]
-        self.front_end = WhisperFeatureExtractor(feature_size=bands)
-        self.tokens = json.loads(model_file(name, "generation_config.json").read_bytes())
-        self.languages = self.tokens.get("lang_to_id", {})
+        self.encoder = AudioEncoder(self._weights("encoder"))
+        self.front_end = WhisperBank(RATE, self.encoder.bands)
+        self.vocabulary = Vocabulary(name)
 
+    @cached_property
+    def decoder(self) -> TextDecoder:
+        return TextDecoder(self._weights("decoder"))
+
+    @torch.inference_mode()
     def listen(self, windows: Iterator[Window]) -> Iterator[tuple[str, Summary]]:
         """Encode each window once, for its layers, its language and, if asked, its words."""
-        while group := list(islice(windows, ROWS)):
-            audio, pooled = {}, []
-            for row, window in enumerate(group):
-                layers = self.encode(window)
-                audio[row] = attendable(layers[-1])
-                pooled.append(pool(layers, window))
-            decoder = Decoder(self.network, audio)
-            first = decoder.step([self.tokens["decoder_start_token_id"]] * ROWS)
-            languages = to_numpy(first[:, sorted(self.languages.values())].log_softmax(dim=1))
-            texts = self._transcribe(decoder, first, group) if self.words else [""] * len(group)
-            for row, (window, summary) in enumerate(zip(group, pooled, strict=True)):
-                weighted = summary.frames * languages[row]
-                yield window.key, replace(summary, languages=weighted, text=texts[row])
+        in_order: deque[Hearing] = deque()
+        active: list[Hearing] = []
+        while (new := [*map(self._begin, islice(windows, ROWS - len(active)))]) or active:
+            in_order += new
+            active += new
+            logits = self.decoder.step([h.context for h in active], [h.token for h in active])
+            for hearing, own in zip(active, to_numpy(logits), strict=True):
+                hearing.advance(own)
+            active = [hearing for hearing in active if not hearing.summary]
+            while in_order and (summary := in_order[0].summary):
+                yield in_order.popleft().key, summary
 
-    def encode(self, window: Window, depth: int | None = None) -> list[Tensor]:
+    def encode(self, window: Window, depth: int | None = None) -> list[torch.Tensor]:
         # Whole seconds, as the CPU's kernels are compiled anew for each length.
         seconds = min(ceil(max(window.seconds + 1, self.pad_to)), 30)
-        mel = self.front_end(window.samples, sampling_rate=RATE, max_length=seconds * RATE)
-        return self.network.encode(torch.as_tensor(mel["input_features"][0]), depth)
+        padded = np.pad(window.samples, (0, seconds * RATE - len(window.samples)))
+        return self.encoder(torch.from_numpy(self.front_end(padded)), depth)
 
-    def _transcribe(self, decoder: Decoder, first: Tensor, group: Sequence[Window]) -> list[str]:
-        no_speech = self.tokens["no_timestamps_token_id"] - 1
-        silences = first.softmax(dim=1)[: len(group), no_speech].tolist()
-        paths = self._search(decoder, [window.seconds for window in group])
-        return [
-            ""
-            if silence > SILENCE_PROBABILITY and confidence < SILENCE_LOG_PROBABILITY
-            else self.tokenizer.decode(tokens)
-            for silence, (tokens, confidence) in zip(silences, paths, strict=True)
-        ]
+    def _begin(self, window: Window) -> Hearing:
+        layers = self.encode(window)
+        search = self._search(pool(layers, window), window.seconds)
+        return Hearing(window.key, Context(layers[-1]), search)
 
-    def _search(self, decoder: Decoder, seconds: Sequence[float]) -> list[tuple[list[int], float]]:
-        """Each row's likeliest token after token, and their mean log probability."""
-        if self.languages:
-            decoder.step([self.languages["<|en|>"]] * ROWS)
-            decoder.step([self.tokens["task_to_id"]["transcribe"]] * ROWS)
-        logits = decoder.step([self.tokens["no_timestamps_token_id"]] * ROWS)
-        logits[:, self.tokens["begin_suppress_tokens"]] = -torch.inf
-        paths: list[list[int]] = [[] for _ in seconds]
-        scores: list[list[float]] = [[] for _ in seconds]
+    def _search(self, pooled: Summary, seconds: float) -> Generator[int, Array, Summary]:
+        first = yield self.vocabulary.special["decoder_start_token_id"]
+        languages = _log_softmax(first[list(self.vocabulary.languages.values())])
+        text = (yield from self._transcribe(first, seconds)) if self.words else ""
+        return replace(pooled, languages=pooled.frames * languages, text=text)
+
+    def _transcribe(self, first: Array, seconds: float) -> Generator[int, Array, str]:
+        """Yield each likeliest token, and be sent the logits that follow it."""
+        special, languages = self.vocabulary.special, self.vocabulary.languages
+        no_timestamps = special["no_timestamps_token_id"]
+        doubtful = np.exp(_log_softmax(first)[no_timestamps - 1]) > SILENCE_PROBABILITY
+        if languages:
+            yield languages["en"]
+            yield special["task_to_id"]["transcribe"]
+        logits = yield no_timestamps
+        logits[special["begin_suppress_tokens"]] = -np.inf
+        tokens, scores = [], []
         while True:
-            best = (logits + self.banned).log_softmax(dim=1).max(dim=1)
-            tokens, values = best.indices.tolist(), best.values.tolist()
-            for row in list(decoder.audio):
-                paths[row].append(tokens[row])
-                scores[row].append(values[row])
-                too_long = len(paths[row]) > MOST_TOKENS_PER_SECOND * (seconds[row] + 1)
-                if tokens[row] == self.tokens["eos_token_id"] or too_long:
-                    del decoder.audio[row]
-            if not decoder.audio:
-                return [(p, float(np.mean(s))) for p, s in zip(paths, scores, strict=True)]
-            logits = decoder.step(tokens)
+            logits[self.vocabulary.banned] = -np.inf
+            logits = logits[: special["eos_token_id"] + 1]
+            tokens.append(int(logits.argmax()))
+            if doubtful:
+                scores.append(_log_softmax(logits).max())
+            too_long = len(tokens) > MOST_TOKENS_PER_SECOND * (seconds + 1)
+            if tokens[-1] == special["eos_token_id"] or too_long:
+                silent = doubtful and np.mean(scores) < SILENCE_LOG_PROBABILITY
+                return "" if silent else self.vocabulary.tokenizer.decode(tokens)
+            logits = yield tokens[-1]
 
-    @cached_property
-    def tokenizer(self) -> Tokenizer:
-        return Tokenizer.from_file(str(model_file(self.name, "tokenizer.json")))
+    def _weights(self, half: str) -> Weights:
+        tensors = load_file(model_file(self.name, "model.safetensors"))
+        return Weights(tensors, *placement()).under(half)
 
-    @cached_property
-    def banned(self) -> Tensor:
-        """Minus infinity for what is not speech; without digits, it spells numbers as said."""
-        size = len(self.network.weights["decoder.embed_tokens.weight"])
-        texts = self.tokenizer.decode_batch([[token] for token in range(size)])
-        numeric = [token for token, text in enumerate(texts) if set(text) & set("0123456789%$£€&")]
-        banned = torch.zeros(size, device=self.device)
-        banned[numeric + self.tokens["suppress_tokens"]] = -torch.inf
-        banned[self.tokens["eos_token_id"] + 1 :] = -torch.inf
-        return banned
+
+def _log_softmax(logits: Array) -> Array:
+    """Also of no logits, as a model for English alone has for its languages."""
+    shifted = logits - logits.max(initial=-np.inf)
+    return shifted - np.log(np.exp(shifted).sum().clip(min=1))
