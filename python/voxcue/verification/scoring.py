@@ -50,7 +50,7 @@ def score(
                 blocks.append(Output(_block(home, "tests", number), [made_from, keys], make))
             make = partial(_join, parts, each.trials, each.plan)
             joined.append(Output(home, [made_from, parts], make))
-    workspace.once_each("score", blocks, accelerated=True)
+    workspace.once_each("score", blocks)  # most of it is LIBSVM's work, so no GPU is asked for
     workspace.once_each("write_scores", joined)
 
 
