@@ -1,5 +1,6 @@
 """Who is talking, whether they are native, how proficient, and in what language."""
 
+import os
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -15,6 +16,9 @@ if TYPE_CHECKING:
     from voxcue.pack.pack import Pack, Speaker
     from voxcue.speakers.identification import Identification
     from voxcue.speakers.store import SpeakerStore
+
+# Or else onnxruntime reports to its maker over the network, from the moment that it is imported.
+os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
 
 __version__ = "0.1.0"
 __all__ = [
