@@ -11,6 +11,7 @@ import soundfile
 from voxcue.audio import loading as audio
 from voxcue.audio.loading import UnreadableAudio, duration, load_audio
 from voxcue.audio.recording import Recording
+from voxcue.audio.sources import rereadable
 from voxcue.errors import VoxcueError
 
 
@@ -209,3 +210,11 @@ def test_decode_audio_writes_the_track_as_wav(tmp_path):
     command = [sys.executable, "-m", "voxcue", "step", "decode-audio", "--track=B", call.source]
     samples, _ = soundfile.read(io.BytesIO(subprocess.check_output(command)), dtype="float32")
     assert_is_tone(samples, hertz=1000)
+
+
+def test_one_decoding_serves_both_rates_and_changes_nothing(tmp_path):
+    recording = saved(tmp_path / "a.wav", tone(44100), 44100)
+    wanted, once = [load_audio(recording, rate) for rate in (8000, 16000)], rereadable(recording)
+    np.testing.assert_array_equal(load_audio(once, 8000), wanted[0])
+    (tmp_path / "a.wav").unlink()
+    np.testing.assert_array_equal(load_audio(once, 16000), wanted[1])

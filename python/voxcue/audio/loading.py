@@ -18,6 +18,8 @@ from voxcue.errors import VoxcueError
 MOST_HOURS = 4
 MOST_OVERSHOOT_SECONDS = 0.5
 """How far a segment may end after its audio, as in Kaldi."""
+KEPT_RATE, LONGEST_KEPT = 16000, 600
+"""Networks ask for this rate, after the speech was found at another; and up to so many seconds."""
 
 
 class UnreadableAudio(VoxcueError):
@@ -34,13 +36,7 @@ def load_audio(recording: Recording, rate: int) -> Array:
 
 def load_with_rate(recording: Recording, rate: int | None = None) -> tuple[Array, int]:
     """Samples and their rate: the file's own if none is asked for, and an effect may change it."""
-    with _opened(recording) as sound:
-        rate = rate or sound.recorded_rate
-        blocks = centred(_track(recording, _segment(recording, sound)))
-        # FFmpeg decodes Opus with mirror images above its band, which a speaker network hears.
-        band = min(rate, sound.recorded_rate)
-        blocks = _resampled(_resampled(blocks, sound.rate, band), band, rate)
-        channels = at_unit_scale(np.concatenate(list(blocks)))
+    channels, rate = _channels(recording, rate)
     if (track := only_talker(channels, rate)) is None:
         raise VoxcueError(
             f"{recording.name} has different talkers on its channels: choose A or B with --track "
@@ -52,6 +48,27 @@ def load_with_rate(recording: Recording, rate: int | None = None) -> tuple[Array
     from voxcue.audio.channels import apply_effect
 
     return apply_effect(samples, rate, recording.effect)
+
+
+def _channels(recording: Recording, rate: int | None) -> tuple[Array, int]:
+    kept = recording.decoded
+    if kept and rate is not None and rate in kept:
+        return kept[rate], rate
+    with _opened(recording) as sound:
+        rate = rate or sound.recorded_rate
+        blocks = centred(_track(recording, _segment(recording, sound)))
+        if kept is None or kept or _seconds(recording, sound) > LONGEST_KEPT:
+            return _at_rate(blocks, sound, rate), rate
+        whole = list(blocks)
+        kept[KEPT_RATE] = _at_rate(iter(whole), sound, KEPT_RATE)
+        return kept[rate] if rate in kept else _at_rate(iter(whole), sound, rate), rate
+
+
+def _at_rate(blocks: Iterator[Array], sound: Sound | Samples, rate: int) -> Array:
+    # FFmpeg decodes Opus with mirror images above its band, which a speaker network hears.
+    band = min(rate, sound.recorded_rate)
+    blocks = _resampled(_resampled(blocks, sound.rate, band), band, rate)
+    return at_unit_scale(np.concatenate(list(blocks)))
 
 
 def duration(recording: Recording) -> float:

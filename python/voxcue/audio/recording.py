@@ -27,6 +27,8 @@ class Recording:
     """A rate and audio held in memory, in place of `source`."""
     content: bytes | None = field(default=None, compare=False, repr=False)
     """What came through `source`, if that is a pipe and has been read."""
+    decoded: dict[int, Array] | None = field(default=None, compare=False, repr=False)
+    """Where loading may keep its channels by their rate, for a later use."""
     speech: Speech | None = field(default=None, compare=False, repr=False)
     """The frames that count, if not all of its speech: one talker's."""
 

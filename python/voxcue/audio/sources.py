@@ -35,7 +35,8 @@ def open_source(recording: Recording) -> BinaryIO:
 
 
 def rereadable(recording: Recording) -> Recording:
-    """A pipe gives its bytes once, and a recording is decoded for each use."""
+    """For several uses: a pipe gives its bytes once, and decoding them takes time."""
+    recording = replace(recording, decoded={})
     if recording.is_command or recording.samples is not None:
         return recording
     with open_source(recording) as file:

@@ -35,7 +35,7 @@ def _likeness(frames: Array, lags: tuple[int, ...]) -> Array:
     likeness = np.zeros((len(lags), len(windows)), np.float32)
     for first in range(0, len(windows), SPECTRA_AT_ONCE):
         block = windows[first : first + SPECTRA_AT_ONCE + max(lags) // 2]
-        spectra = np.abs(np.fft.rfft(block * taper))[:, LOWEST_BIN:]
+        spectra = np.abs(np.fft.rfft(block * taper, norm="ortho"))[:, LOWEST_BIN:]
         spectra /= np.linalg.norm(spectra, axis=1, keepdims=True) + 1e-20
         for row, lag in zip(likeness, lags, strict=True):
             cosines = np.einsum("ij,ij->i", spectra[lag // 2 :], spectra[: -lag // 2])

@@ -39,17 +39,14 @@ class FilterBank:
         return sliding_window_view(samples, self._length)[:: self.rate * self.shift_ms // 1000]
 
     def _energies(self, frames: Array, window: Array) -> Array:
-        spectra = np.fft.rfft(frames * window.astype(np.float32), self._fft_size)
-        power = np.square(spectra.real) + np.square(spectra.imag)
-        return np.column_stack([np.einsum("tb,b->t", power[:, b], w) for b, w in self._triangles])
+        padded = np.zeros((len(frames), self._fft_size), np.float32)  # NumPy's own is slower
+        np.multiply(frames, window.astype(np.float32), out=padded[:, : self._length])
+        spectra = np.fft.rfft(padded, norm="ortho")  # without a norm, it works in double precision
+        return np.square(np.abs(spectra)) @ (self._weights * self._fft_size)
 
     @cached_property
-    def _triangles(self) -> list[tuple[slice, Array]]:
-        """A band covers few bins. A matrix product would wake BLAS's threads, which then spin."""
-        filters = self._filters(np.fft.rfftfreq(self._fft_size, 1 / self.rate)).astype(np.float32)
-        firsts, widths = (filters > 0).argmax(axis=1), (filters > 0).sum(axis=1)
-        spans = map(slice, firsts, firsts + widths)
-        return [(span, weights[span]) for span, weights in zip(spans, filters, strict=True)]
+    def _weights(self) -> Array:
+        return self._filters(np.fft.rfftfreq(self._fft_size, 1 / self.rate)).astype(np.float32).T
 
 
 @dataclass(frozen=True)

@@ -3,11 +3,14 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain
+from typing import TYPE_CHECKING
 
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.corpus.trials import Trials
+
+if TYPE_CHECKING:  # it loads pyarrow, which a comparison does not need
+    from voxcue.corpus.trials import Trials
 
 MODELS_AT_ONCE = 1000
 TESTS_AT_ONCE = 5000
@@ -25,7 +28,7 @@ class Plan:
     """By index into `groups`, the recording that a model lacks because it is the test."""
 
     @classmethod
-    def of(cls, trials: Trials, groups: Sequence[Sequence[str]]) -> "Plan":
+    def of(cls, trials: "Trials", groups: Sequence[Sequence[str]]) -> "Plan":
         """A test is left out of its own enrolment, which may leave none."""
         models, test_ids = [tuple(sorted(group)) for group in groups], list(trials.test_ids)
         own = _tests_of_own_model(trials, models)
@@ -94,7 +97,7 @@ class Plan:
             yield (*group, self.left_out[n]) if n in self.left_out else group
 
 
-def _tests_of_own_model(trials: Trials, models: Sequence[tuple[str, ...]]) -> Array:
+def _tests_of_own_model(trials: "Trials", models: Sequence[tuple[str, ...]]) -> Array:
     """The trials whose test is enrolled too. One that names a recording twice is meant so."""
     width, places = len(trials.test_ids), {key: n for n, key in enumerate(trials.test_ids)}
     enrolled = [
