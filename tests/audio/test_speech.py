@@ -2,7 +2,10 @@ import numpy as np
 import pytest
 
 from voxcue.audio.frames import cut, kept_rows
+from voxcue.audio.silero_file import silero_file
+from voxcue.audio.silero_graph import with_products
 from voxcue.audio.speech import RATE, find_speech
+from voxcue.onnx_sessions import session_of
 
 RANDOM = np.random.default_rng(0)
 
@@ -82,3 +85,11 @@ def test_audio_of_any_rate_and_stored_features_are_cut_alike():
     ]
     assert kept_rows(np.arange(18), kept).tolist() == [5, 6, 7, 8, 9, 15, 16, 17]
     assert kept_rows(np.arange(18), ~kept).tolist() == [0, 1, 2, 3, 4, 10, 11, 12]
+
+
+def test_matrix_products_leave_sileros_probabilities_as_they_are(speech):
+    content, state = silero_file().read_bytes(), np.zeros((1, 1, 128), np.float32)
+    feed = {"input": np.resize(speech, (40, 576)), "h": state, "c": state}
+    wanted, found = (session_of(each).run(None, feed) for each in (content, with_products(content)))
+    for own, theirs in zip(found, wanted, strict=True):
+        np.testing.assert_allclose(own, theirs, atol=1e-3)

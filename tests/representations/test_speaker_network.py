@@ -94,9 +94,9 @@ def test_the_cache_of_optimised_graphs_changes_nothing(tmp_path, monkeypatch):
 
     expected = embedded()
     monkeypatch.setenv("VOXCUE_CACHE", str(tmp_path))
-    monkeypatch.setattr("voxcue.representations.onnx_sessions.WORTH_CACHING", 0)
+    monkeypatch.setattr("voxcue.onnx_sessions.WORTH_CACHING", 0)
     assert embedded() == embedded() == expected
-    (cached,) = (tmp_path / "optimised").iterdir()
+    (cached,) = (tmp_path / "optimised").glob("*.onnx")
     assert embedded(seed=1) != expected
     cached.write_bytes(cached.read_bytes()[:100])
     assert embedded() == expected

@@ -116,8 +116,11 @@ def _probabilities(samples: Array, gain: np.float32) -> Array:
 
 @cache
 def _network() -> "InferenceSession":
-    import onnxruntime
+    from voxcue.onnx_sessions import Rewrite, quickened
 
-    options = onnxruntime.SessionOptions()
-    options.intra_op_num_threads = 1  # jobs are the parallelism
-    return onnxruntime.InferenceSession(silero_file(), options, ["CPUExecutionProvider"])
+    def rewritten(content: bytes) -> bytes:
+        from voxcue.audio.silero_graph import with_products
+
+        return with_products(content)
+
+    return quickened(silero_file().read_bytes(), Rewrite("products 1", rewritten))

@@ -17,6 +17,7 @@ from voxcue.kaldi.vectors import read_vectors
 from voxcue.ranges import Rate
 from voxcue.representations.speaker_model import DEFAULT, fetch_model, is_published, model_path
 from voxcue.representations.speaker_network import SpeakerNetwork
+from voxcue.representations.speaker_rounding import default_network
 from voxcue.streams.windows import Window, speech_windows
 
 FBANK = {"num-mel-bins": 80, "dither": 0}
@@ -122,7 +123,7 @@ class Embedding(Extractor):
         return network
 
     def network(self, path: Path) -> SpeakerNetwork:
-        return SpeakerNetwork(path, "3d-speaker" if self.model == DEFAULT else "")
+        return default_network(path) if self.model == DEFAULT else SpeakerNetwork(path)
 
     def extract(self, batch: Batch, model: SpeakerNetwork | Vectors) -> Extracted:
         if not isinstance(model, SpeakerNetwork):

@@ -2,6 +2,7 @@
 
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,18 +10,25 @@ from voxcue.arrays import Array
 from voxcue.errors import VoxcueError
 from voxcue.models.filter_banks import FilterBank, KaldiBank, NemoBank
 
+if TYPE_CHECKING:
+    from onnxruntime import InferenceSession
+
 LEVEL = 0.05
 """Root mean square. Fainter speech would sink below the filter bank's floor."""
 SAME_NETWORK = 0.05
 """How far apart two exports' signatures may lie, relative to their length."""
+SIGNATURE = "voxcue_signature"
+"""In the metadata of a network that was rounded: the signature that it had before."""
 
 
 class SpeakerNetwork:
-    def __init__(self, path: Path, framework: str = "") -> None:
+    def __init__(
+        self, path: Path, framework: str = "", session: "InferenceSession | None" = None
+    ) -> None:
         """`framework` counts where the file's metadata, as sherpa-onnx writes it, names none."""
-        from voxcue.representations.onnx_sessions import open_session
+        from voxcue.onnx_sessions import open_session
 
-        self.path, self._session = path, open_session(path)
+        self.path, self._session = path, session or open_session(path)
         self._inputs = self._session.get_inputs()
         self._metadata: dict[str, str] = self._session.get_modelmeta().custom_metadata_map
         self.framework = self._metadata.get("framework") or framework or self._by_inputs()
@@ -59,9 +67,12 @@ class SpeakerNetwork:
         return KaldiBank(*sizes)
 
     def embed(self, samples: Array) -> Array:
-        """Float32 samples at the filter bank's rate, at any level."""
+        return self.run(self.frames(samples))
+
+    def frames(self, samples: Array) -> Array:
+        """Of float32 samples at the filter bank's rate, at any level."""
         gain = LEVEL / max(float(samples.std()), 1e-12)
-        return self.run(self.filter_bank(samples * np.float32(gain)))
+        return self.filter_bank(samples * np.float32(gain))
 
     def run(self, frames: Array) -> Array:
         values, outputs = [frames[None]], [each.name for each in self._session.get_outputs()]
@@ -80,6 +91,8 @@ class SpeakerNetwork:
     @cached_property
     def signature(self) -> Array:
         """The vector of a fixed signal: a buzz whose pitch and resonances wander."""
+        if noted := self._metadata.get(SIGNATURE):
+            return np.array(noted.split(), np.float32)
         rate = self.filter_bank.rate
         # 200 frames, since exports of CAM++ may pool what is left of such a block differently.
         time = np.arange(round(2.015 * rate)) / rate
