@@ -54,6 +54,7 @@ def indexed(folder, name, reasons):
     home = folder / "pitch" / name
     home.mkdir(parents=True)
     write_table(home / "skipped", {f"r{i}": reason for i, reason in enumerate(reasons)})
+    (home / ".ledger").touch()
     return home
 
 

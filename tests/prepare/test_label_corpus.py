@@ -119,6 +119,7 @@ def test_a_kaldi_directory():
         Path("corpus", name).write_text("\n".join(line.format(n, "fm"[n % 2]) for n in range(12)))
     tasks = start("--labels", "lang gender")["task"]
     assert list(tasks) == ["lang", "gender"] and "matched" in tasks["gender"]["protocol"]
+    assert "language_posteriors" in tasks["lang"]["systems"]
     assert cells("lang") == cells("language") == cells("gender")
 
 
@@ -129,6 +130,13 @@ def test_a_known_column_is_used_without_being_asked_for(speakers):
     assert Path("data/trials").exists() == has_trials == (list(tasks) != ["language"])
     systems = tasks["language"]["systems"]
     assert {*FITTING, "language_posteriors"} <= set(systems) and "mpm" not in systems
+
+
+def test_a_known_column_is_tidied_or_said_to_be_too_little(caplog):
+    table(48, speaker=range(24), proficiency=range(40, 88, 2), nativeness=["a"] * 22 + ["b", "A"])
+    assert "embedding" in start()["task"]["proficiency"]["systems"]
+    assert set(cells("proficiency")) == {"under 56", "56 to 70", "over 70"}
+    assert "nativeness cannot be learnt" in caplog.text
 
 
 def test_a_corpus_without_trials_or_known_columns_points_to_labels(capsys):

@@ -113,7 +113,7 @@ def require_values(folder: Path) -> None:
     Any other set may, such as one of clips too short for the stream. Nothing can be learnt without
     the training set, though, and a set with no finite value shows a fault in the stream.
     """
-    if [path.name for path in folder.iterdir() if path.is_file()] != ["skipped"]:
+    if [path.name for path in folder.glob("[!.]*") if path.is_file()] != ["skipped"]:
         return
     reasons = read_lines(folder / "skipped")
     if folder.name == "train" or (len(reasons) > 1 and {*reasons.values()} == {NOT_FINITE}):

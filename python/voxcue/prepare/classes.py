@@ -10,7 +10,6 @@ import numpy as np
 from voxcue.audio.recording import Recording
 from voxcue.classification.training import FEWEST_GROUPS
 from voxcue.corpus.headings import is_number
-from voxcue.errors import VoxcueError
 
 log = logging.getLogger(__name__)
 
@@ -44,9 +43,14 @@ def classes_of(
     return {cell: names[int(n >= low) + int(n > high)] for cell, n in numbers.items()}
 
 
-def with_class(recording: Recording, label: str, value: str | None) -> Recording:
-    others = {name: cell for name, cell in recording.labels.items() if name != label}
-    return replace(recording, labels=others | ({label: value} if value else {}))
+def with_classes(
+    rows: Sequence[Recording], label: str, column: str, classes: Mapping[str, str]
+) -> list[Recording]:
+    def labels(cells: Mapping[str, str]) -> dict[str, str]:
+        value = classes.get(cells.get(column, ""))
+        return {n: c for n, c in cells.items() if n != label} | ({label: value} if value else {})
+
+    return [replace(r, labels=labels(r.labels)) for r in rows]
 
 
 def class_sizes(training: Sequence[Recording], label: str) -> dict[str, int]:
@@ -62,14 +66,14 @@ def can_be_learnt(sizes: Mapping[str, int]) -> bool:
     return sum(size >= FEWEST_GROUPS for size in sizes.values()) >= 2
 
 
-def require_classes(training: Sequence[Recording], label: str) -> None:
-    """Say what there is to learn from, or why it is too little."""
-    sizes, unit = class_sizes(training, label), "recordings" if label == "speaker" else "speakers"
+def described(sizes: Mapping[str, int], label: str) -> str:
+    """What there is to learn from, or why it is too little."""
+    unit = "recordings" if label == "speaker" else "speakers"
     shown = ", ".join(f"{name} ({size})" for name, size in list(sizes.items())[:MOST_SHOWN])
-    shown += f" and {len(sizes) - MOST_SHOWN} more values" * (len(sizes) > MOST_SHOWN)
-    if not can_be_learnt(sizes):
-        raise VoxcueError(
-            f"{label} cannot be learnt: it needs two values with {FEWEST_GROUPS} {unit} each to "
-            f"train on, and has {shown or 'none'}. Add recordings, or join values"
-        )
-    log.info("%s has these classes (and %s to train on): %s", label, unit, shown)
+    shown += f" and {len(sizes) - MOST_SHOWN} more" * (len(sizes) > MOST_SHOWN)
+    if can_be_learnt(sizes):
+        return f"{label} has these classes (and {unit} to train on): {shown}"
+    return (
+        f"{label} cannot be learnt: it needs two values with {FEWEST_GROUPS} {unit} each to "
+        f"train on, and has {shown or 'none'}. Add recordings, or join values"
+    )

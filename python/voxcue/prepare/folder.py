@@ -9,7 +9,7 @@ from voxcue.corpus.intake import read_data, relabelled
 from voxcue.corpus.leaks import parts, shared_audio, unnamed_speakers
 from voxcue.corpus.lines import refuse
 from voxcue.prepare.kaldi import read_setup_data
-from voxcue.prepare.label_corpus import known_labels, own_corpus
+from voxcue.prepare.label_corpus import known_labels, own_corpus, with_known_classes
 from voxcue.prepare.labels import with_lengths, with_transcripts
 from voxcue.prepare.layout import Corpus, read_lists
 from voxcue.prepare.splits import NoTrials, by_split, complete
@@ -28,6 +28,7 @@ def prepare(
     recordings = _read(path, track, speaker_level, columns, audio)
     if label_columns:
         return _for_labels(path, recordings, label_columns)
+    recordings = with_known_classes(recordings)
     try:
         return _for_trials(path, recordings)
     except NoTrials as error:

@@ -6,13 +6,7 @@ from collections.abc import Mapping, Sequence
 from voxcue.audio.recording import Recording
 from voxcue.corpus.naming import column_named
 from voxcue.errors import VoxcueError
-from voxcue.prepare.classes import (
-    can_be_learnt,
-    class_sizes,
-    classes_of,
-    require_classes,
-    with_class,
-)
+from voxcue.prepare.classes import can_be_learnt, class_sizes, classes_of, described, with_classes
 from voxcue.prepare.labels import labelled
 from voxcue.prepare.layout import Corpus
 
@@ -33,6 +27,14 @@ def known_labels(recordings: Sequence[Recording]) -> list[str]:
     return [label for label in KNOWN_LABELS if can_be_learnt(class_sizes(recordings, label))]
 
 
+def with_known_classes(recordings: list[Recording]) -> list[Recording]:
+    training = [r for r in recordings if r.labels.get("split", "train").lower() == "train"]
+    for label in KNOWN_LABELS:
+        if classes := classes_of(training, recordings, label):
+            recordings = with_classes(recordings, label, label, classes)
+    return recordings
+
+
 def without_trials(corpus: Corpus, labels: Sequence[str], owner: object) -> Corpus:
     """With each label's classes under its name. Refuses a label that cannot be learnt."""
     sets = dict(corpus.sets)
@@ -42,11 +44,10 @@ def without_trials(corpus: Corpus, labels: Sequence[str], owner: object) -> Corp
     named = {label: column_named(label, columns, owner) for label in labels if label != "channel"}
     for label, column in named.items():
         classes = classes_of(_training(sets), [r for rows in sets.values() for r in rows], column)
-        sets = {
-            name: [with_class(r, label, classes.get(r.labels.get(column, ""))) for r in rows]
-            for name, rows in sets.items()
-        }
-        require_classes(_training(sets), label)
+        sets = {name: with_classes(rows, label, column, classes) for name, rows in sets.items()}
+        if not can_be_learnt(sizes := class_sizes(_training(sets), label)):
+            raise VoxcueError(described(sizes, label))
+        log.info(described(sizes, label))
     return Corpus(sets, files=corpus.files, shares_speakers=list(labels) == ["speaker"])
 
 
@@ -85,11 +86,11 @@ def _splits(recordings: Sequence[Recording], owner: object) -> dict[str, list[Re
     column = "split" if values("split") != {""} else next(fitting, "")
     if len(values(column)) == 1:
         return {"train": list(recordings)}
+    without = f"--columns '{column}=' tests in folds instead"
     if strays := sorted(values(column) - SPLIT_NAMES.keys()):
-        raise VoxcueError(
-            f"{owner} has the split '{strays[0]}': give every row train, dev or test, "
-            "or go without splits by --columns 'split='"
-        )
+        what = f"the split '{strays[0]}'" if strays[0] else "rows without a split"
+        raise VoxcueError(f"{owner} has {what}: give train, dev or test ({without})")
+    log.info("the column %s says which rows train (%s)", column, without)
     sets: dict[str, list[Recording]] = {}
     for r in recordings:
         sets.setdefault(SPLIT_NAMES[r.labels[column].lower()], []).append(r)

@@ -14,10 +14,12 @@ from statistics import median
 from typing import Any
 
 from voxcue.classification.training import FEWEST_GROUPS
+from voxcue.corpus.naming import meaning
 from voxcue.engine.configuration import LABELS
 from voxcue.engine.workspace import ASR, Workspace
 from voxcue.errors import VoxcueError
 from voxcue.files import write_text
+from voxcue.prepare.classes import can_be_learnt, class_sizes, described
 from voxcue.prepare.label_corpus import KNOWN_LABELS, NOT_TRAINING, known_labels
 from voxcue.steps.pool_languages import set_of
 from voxcue.verification.work import tested_sets
@@ -39,14 +41,14 @@ def run(args: Namespace) -> None:
     tasks, has_trials = table["task"], bool(tested_sets())
     found = known_labels(workspace.recordings("train")) if workspace.has("train") else []
     labels = table["corpus"].get(LABELS) or ([] if has_trials else found)
-    for name in {*KNOWN_LABELS} - {*labels, *found}:
-        if not _sets_with(workspace, tasks[name]["label"], ["train"]):
-            tasks[name]["sets"] = [each for each in tasks[name]["sets"] if each != "train"]
     if labels:
         table["corpus"][LABELS] = labels
         _switch_on(workspace, table)
         if earlier := sorted({path.name for path in Path("model/detectors").glob("*")} - {*labels}):
             log.info("no longer in the pack, unless --labels names them: %s", " ".join(earlier))
+    elif workspace.has("train"):
+        for name in (name for name in KNOWN_LABELS if name not in found):
+            _leave_out_train(workspace, tasks[name])
     fitted = {name: _fitted(workspace, table, name, has_trials) for name in labels or found}
     table["task"] = fitted if labels else tasks | fitted
     if labels and not workspace.has("train"):
@@ -54,9 +56,20 @@ def run(args: Namespace) -> None:
     write_text(SETTINGS, json.dumps(table, indent=1) + "\n")
 
 
+def _leave_out_train(workspace: Workspace, task: Table) -> None:
+    """Or its systems' recognisers would be trained for nothing."""
+    sizes = class_sizes(workspace.recordings("train"), task["label"])
+    if len(sizes) > 1 and not can_be_learnt(sizes):
+        log.warning(described(sizes, task["label"]))
+    if not sizes:
+        task["sets"] = [name for name in task["sets"] if name != "train"]
+
+
 def _fitted(workspace: Workspace, table: Table, name: str, has_trials: bool) -> Table:
     """A task of that name stays, and gains the template's systems if it loses any of its own."""
     template, task = table["task"][TEMPLATE], table["task"].get(name, {})
+    if not task and meaning(name) == "language":
+        task = table["task"]["language"] | {"label": name}
     sets = _sets_with(workspace, name, task["sets"]) if task.get("label") == name else []
     if not sets:
         task = template | {"label": name, "sets": _sets_with(workspace, name, _training_sets())}
