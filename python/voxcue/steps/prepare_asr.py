@@ -14,6 +14,7 @@ from voxcue.audio.recording import Recording
 from voxcue.corpus.english import PHONES
 from voxcue.corpus.intake import set_name, write_data
 from voxcue.corpus.lines import read_keyed
+from voxcue.corpus.sampling import sample
 from voxcue.engine.workspace import ASR_SPEECH, Workspace
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
@@ -58,7 +59,9 @@ def _texts(work: Workspace, name: str) -> Texts:
             f'{name} has no transcripts: add a text column, or set extras = ["neural"] in the '
             "conf for a pretrained recogniser to write them, or run only the systems of sri2"
         )
-    lines = lines or work.values("whisper.words", name)
+    if not lines:
+        rows = [r.id for r in sample(english, work.settings.training(FRAMES).train_size)]
+        lines = work.values("whisper.words", name, rows)
     texts = {r.id: words for r in english if (words := spoken_words(lines.get(r.id, "")))}
     if not texts:
         raise VoxcueError(f"{work.data_folder(name)} has no English words to train a recogniser on")
