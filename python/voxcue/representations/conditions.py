@@ -13,8 +13,6 @@ from voxcue.kaldi.archives import Table
 from voxcue.models.conditions import conditions, train_conditions
 from voxcue.ranges import Count
 
-MOST_RECORDINGS = 10_000
-
 Tables = Mapping[str, Table]
 
 
@@ -30,10 +28,7 @@ class Conditions(Extractor):
     nuisances: Count = 3
 
     def train(self, data: TrainingData, folder: Path) -> None:
-        # Whole speakers are sampled, since nuisances are learnt within them.
-        step = len(data.recordings) // MOST_RECORDINGS + 1
-        kept = set(sorted({recording.speaker for recording in data.recordings})[::step])
-        speaker = {r.id: r.speaker for r in data.recordings if r.speaker in kept}
+        speaker = {recording.id: recording.speaker for recording in data.recordings}
         if model := self.fitted(data.batches(), speaker):
             save_arrays(folder, model)
 

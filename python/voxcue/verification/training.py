@@ -20,6 +20,7 @@ from voxcue.engine.settings import SystemSettings
 from voxcue.engine.tables import ConfTable
 from voxcue.engine.workspace import Output, Workspace
 from voxcue.kaldi.values import encode
+from voxcue.verification.backgrounds import backgrounds
 from voxcue.verification.choice import Dev, candidates, has_choice
 from voxcue.verification.kaldi_files import (
     CompensatedVectors,
@@ -83,9 +84,8 @@ def train_nap(
     """`data` is the background, then its augmented copies. `dev` chooses among back ends."""
     sets = {set_name(folder): read_labelled(folder) for folder in data}
     outputs = []
-    for name, table in tables.items():
-        system = System.of(name, table)
-        own = dict(list(sets.items())[: None if table.augmented else 1])
+    for name, own in backgrounds(tables, sets).items():
+        table, system = tables[name], System.of(name, tables[name])
         read, streams = Representations(vectors, list(own)), system.streams.values()
         inputs = [table.representation, table.verify, table.background, own, read.inputs(streams)]
         judge = None
@@ -129,11 +129,14 @@ def train_backends(
     recordings, outputs = read_labelled(data), []
     for system in systems:
         model, rows = nap / system.name, CompensatedVectors.of(vectors, system.name, set_name(data))
-        if not Trained.load(model).is_trained:
+        trained = Trained.load(model)
+        learnt = set(trained.background.get(set_name(data), ()))
+        own = [recording for recording in recordings if recording.id in learnt] or recordings
+        if not trained.is_trained:
             system = replace(system, normalisation=Normalisation("none"))
         sizes = [system.sizes, system.normalisation.kind != "none"]
-        make = partial(_train_backend, system, recordings, rows, model)
-        outputs.append(Output(out / system.name, [sizes, recordings, rows.inputs, model], make))
+        make = partial(_train_backend, system, own, rows, model)
+        outputs.append(Output(out / system.name, [sizes, own, rows.inputs, model], make))
     workspace.once_each("train_backends", outputs, accelerated=True)
 
 

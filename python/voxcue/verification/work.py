@@ -58,7 +58,9 @@ def represent(
     for system in systems:
         streams = settings.representations(system)
         wanted[system] = [s for s in settings.upstream(streams) if s in only] if only else streams
-    for system, rows in rows_used(workspace, [s for s in systems if wanted[s]], sets).items():
+    if not (systems := [system for system in systems if wanted[system]]):
+        return
+    for system, rows in rows_used(workspace, systems, sets).items():
         with_copies = settings.system[system].augmented
         own = [name for name in sets if with_copies or not name.endswith("_augmented")]
         workspace.extract(wanted[system], own, rows)
