@@ -17,7 +17,7 @@ from voxcue.engine.settings import SystemSettings
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import write_table
-from voxcue.representations.conditions import MOST_RECORDINGS, Conditions
+from voxcue.representations.conditions import Conditions
 from voxcue.representations.embeddings import ArchiveEmbedding
 from voxcue.streams.stated_length import StatedLength
 from voxcue.verification.backends.plda import Plda
@@ -32,6 +32,7 @@ from voxcue.verification.vector_sets import VectorSet
 from voxcue.verification.work import NORMALISED, SIDES, SYSTEMS
 
 LENGTH = StatedLength()
+MOST_FOR_CONDITIONS = 10_000
 
 
 def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet]) -> None:
@@ -94,7 +95,7 @@ def _train_stream(
     if isinstance(extractor, ArchiveEmbedding):
         model = {"size": np.array(train.size)}
     elif isinstance(extractor, Conditions):
-        recordings, vectors = train.sample(MOST_RECORDINGS)
+        recordings, vectors = train.sample(MOST_FOR_CONDITIONS)
         seconds = LENGTH.filled(model, np.array([r.seconds or 0 for r in recordings]))
         frames = dict(zip(vectors, seconds * FRAMES_PER_SECOND, strict=True))
         tables = {str(extractor.vectors): vectors, extractor.vad: frames}
