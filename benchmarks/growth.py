@@ -10,6 +10,7 @@ Nothing is augmented: there is a limit to the copies, so their cost would only h
 import json
 import os
 import re
+import resource
 import shutil
 import subprocess
 import sys
@@ -132,6 +133,8 @@ def main() -> None:
             header = ["utterances", "stage", *(field.name for field in fields(Stage)[1:])]
             write_tsv(args.folder / f"{group}.tsv", header, rows)
         print((args.folder / f"{group}.tsv").read_text())
+        peak = resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1024
+        print(f"the largest process so far, in or outside a job, took {peak:.0f} MB")
         memory = RecipeSettings.load(folder / "work/settings.json").job_memory
         small, large = runs.values()
         verdicts.append(holds(group, small, large, 1024 * float(memory.removesuffix("G"))))
