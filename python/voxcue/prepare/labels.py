@@ -1,14 +1,12 @@
 """What the preparations work out about recordings: lengths, transcripts and who is who."""
 
-import re
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from voxcue.audio.loading import duration
 from voxcue.audio.recording import Recording
+from voxcue.corpus.english import is_english
 from voxcue.prepare.layout import Corpus, TrialList, keyed_lines
-
-ENGLISH = re.compile(r"en|eng|english|en[-_]\w+", re.IGNORECASE)
 
 
 def labelled(recording: Recording, /, **labels: str) -> Recording:
@@ -31,7 +29,7 @@ def with_transcripts(corpus: Corpus) -> Corpus:
         return [
             labelled(r, text=r.labels["text"].upper(), recording=r.id)
             for r in corpus.sets[split]
-            if "text" in r.labels and ENGLISH.fullmatch(r.labels.get("language", "en"))
+            if "text" in r.labels and is_english(r.labels.get("language", "en"))
         ]
 
     corpus.sets["asr_train"] = transcribed("train")

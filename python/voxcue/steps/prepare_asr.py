@@ -11,7 +11,7 @@ import numpy as np
 
 from voxcue.audio.loading import duration
 from voxcue.audio.recording import Recording
-from voxcue.corpus.english import PHONES
+from voxcue.corpus.english import PHONES, is_english
 from voxcue.corpus.intake import set_name, write_data
 from voxcue.corpus.lines import read_keyed
 from voxcue.corpus.sampling import sample
@@ -19,7 +19,6 @@ from voxcue.engine.workspace import ASR_SPEECH, Workspace
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.lang import write_lang, write_rows
 from voxcue.models.kneser_ney import arpa_text, train_trigrams
-from voxcue.prepare.labels import ENGLISH
 from voxcue.steps.experiment import add_options, open_workspace
 from voxcue.text.lexicon import pronunciations
 from voxcue.text.spelling import spoken_words
@@ -50,9 +49,7 @@ def run(args: Namespace) -> None:
 
 
 def _texts(work: Workspace, name: str) -> Texts:
-    english = [
-        r for r in work.recordings(name) if r.labels.get("language", "en").lower() in ENGLISH
-    ]
+    english = [r for r in work.recordings(name) if is_english(r.labels.get("language", "en"))]
     lines = {r.id: r.labels["text"] for r in english if r.labels.get("text")}
     if not lines and "neural" not in work.settings.extras:
         raise VoxcueError(
