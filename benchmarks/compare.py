@@ -31,8 +31,10 @@ def race(work: Path) -> list[Row]:
         paths = [write_wave(folder / f"{n}.wav", cut) for n, cut in enumerate(cuts)]
         vectors = Pack.load().embed(paths)  # which also fills the cache, as a first use does
         peer: list[str | Path] = [*python, SCRIPT, model]
-        peers = [[*peer, str(cores), npy, *paths] for cores in {1, usable_cores()}]
-        timings = _in_turn([[*python, *words, *paths] for words in PROGRAMS.values()] + peers)
+        peers: list[list[str | Path]] = [
+            [*peer, str(cores), npy, *paths] for cores in {1, usable_cores()}
+        ]
+        timings = _in_turn([*([*python, *words, *paths] for words in PROGRAMS.values()), *peers])
         require_agreement(f"two files of {seconds} s", vectors, np.load(npy))
         for name, ours in zip(PROGRAMS, timings, strict=False):
             step = f"{name} two files of {seconds} s, cold"

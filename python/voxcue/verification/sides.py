@@ -12,6 +12,7 @@ from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
 from voxcue.combination.categories import DURATION, Categories, likeness, unfamiliarity
+from voxcue.corpus.english import is_english
 from voxcue.engine.settings import SideInformation, SideKind, Trait
 from voxcue.kaldi.archives import Table
 from voxcue.verification.plan import Plan
@@ -26,7 +27,6 @@ TRAITS_BEHIND = {
     "nativeness": ("nativeness", "english"),
     "language": ("english",),
 }
-ENGLISH_NAMES = ("en", "eng", "english")
 
 
 @dataclass(frozen=True)
@@ -104,8 +104,7 @@ def as_labelled(recording: Recording) -> Side:
 def _labelled(recording: Recording) -> dict[str, str]:
     given = {trait: value for trait in TRAITS if (value := recording.labels.get(trait))}
     if language := recording.labels.get("language"):
-        is_english = language.lower().replace("_", "-").partition("-")[0] in ENGLISH_NAMES
-        given["english"] = "english" if is_english else "other"
+        given["english"] = "english" if is_english(language) else "other"
     return given
 
 
