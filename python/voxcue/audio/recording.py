@@ -7,7 +7,7 @@ from voxcue.arrays import Array
 from voxcue.audio.frames import Speech
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Recording:
     id: str
     source: str = ""

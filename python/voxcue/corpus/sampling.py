@@ -1,7 +1,8 @@
 """Which recordings of a large set to learn from."""
 
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 import xxhash
 
@@ -15,24 +16,35 @@ def sample(recordings: Sequence[Recording], most: int) -> list[Recording]:
     """The first `most` by `in_turns`, in the order given."""
     if len(recordings) <= most:
         return list(recordings)
-    taken = {recording.id for recording in in_turns(recordings)[:most]}
+    taken = {recording.id for recording in islice(in_turns(recordings), most)}
     return [recording for recording in recordings if recording.id in taken]
 
 
-def in_turns(recordings: Sequence[Recording]) -> list[Recording]:
+def in_turns(recordings: Sequence[Recording]) -> Iterator[Recording]:
     """Speakers in a random order, each giving a few recordings, of different sessions if it can.
 
-    A recording's augmented copies follow it, since channels are learnt from their differences.
+    A speaker's recordings are ordered only once they are reached, so a small sample is quick.
     """
-    originals = sorted({r.original: r for r in recordings}.values(), key=lambda r: _lot(r.original))
-    in_session = _numbered([(r.speaker, r.labels.get("session")) for r in originals])
-    originals = [originals[n] for n in sorted(range(len(originals)), key=in_session.__getitem__)]
-    turns = _numbered([r.speaker for r in originals])
-    places = {
-        r.original: (turn // AT_A_TIME, _lot(r.speaker), turn)
-        for r, turn in zip(originals, turns, strict=True)
-    }
-    return sorted(recordings, key=lambda r: (places[r.original], r.id != r.original, r.id))
+    speakers = defaultdict(list)
+    for recording in recordings:
+        speakers[recording.speaker].append(recording)
+    waiting = deque(_turns(speakers[name]) for name in sorted(speakers, key=_lot))
+    while waiting:
+        if turn := next(own := waiting.popleft(), None):
+            yield from turn
+            waiting.append(own)
+
+
+def _turns(own: Sequence[Recording]) -> Iterator[list[Recording]]:
+    """Augmented copies follow their recording, since channels are learnt from the differences."""
+    versions = defaultdict(list)
+    for recording in sorted(own, key=lambda r: (_lot(r.original), r.id != r.original, r.id)):
+        versions[recording.original].append(recording)
+    takes = list(versions.values())
+    in_session = _numbered([take[0].labels.get("session") for take in takes])
+    takes = [takes[n] for n in sorted(range(len(takes)), key=in_session.__getitem__)]
+    for first in range(0, len(takes), AT_A_TIME):
+        yield [recording for take in takes[first : first + AT_A_TIME] for recording in take]
 
 
 def _numbered(keys: Sequence[object]) -> list[int]:

@@ -5,6 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from sys import intern
 
 from voxcue.audio.recording import Recording
 from voxcue.spreadsheets import read_tsv, tsv_lines
@@ -35,8 +36,8 @@ def stored_files(recordings: Sequence[Recording]) -> dict[str, str]:
 def read_stored(folder: Path) -> list[Recording] | None:
     """None if the directory is someone else's, or if its Kaldi files have been edited since."""
     try:
-        header, *rows = read_tsv(folder / TABLE)
-        if header[: len(FIELDS)] != FIELDS:
+        rows = read_tsv(folder / TABLE)
+        if (header := next(rows, []))[: len(FIELDS)] != FIELDS:
             return None
         recordings = [_recording(row, header[len(FIELDS) :]) for row in rows]
         files = _core_files(recordings)
@@ -67,7 +68,7 @@ def _recording(row: list[str], names: list[str]) -> Recording:
         end=float(end) if end else None,
         effect=effect,
         seconds=float(seconds) if seconds else None,
-        labels={name: label for name, label in zip(names, labels, strict=True) if label},
+        labels={name: intern(label) for name, label in zip(names, labels, strict=True) if label},
     )
 
 

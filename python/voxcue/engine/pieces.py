@@ -40,7 +40,7 @@ def _tiers(recordings: Sequence[Recording]) -> Iterator[Sequence[Recording]]:
     if len(recordings) <= USED_WHOLE:
         yield recordings
         return
-    ordered, start, end = in_turns(recordings), 0, FIRST_TIER
+    ordered, start, end = list(in_turns(recordings)), 0, FIRST_TIER
     while start < len(ordered):
         yield sorted(ordered[start:end], key=lambda recording: recording.id)
         start, end = end, 2 * end

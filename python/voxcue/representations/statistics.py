@@ -3,8 +3,6 @@
 import logging
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import reduce
-from operator import add
 from pathlib import Path
 from typing import ClassVar
 
@@ -47,7 +45,7 @@ class GmmStatistics(Extractor):
             raise VoxcueError(f"no training recording has frames of {self.mask or self.frames}")
         gmm = data.run(train_gmm, np.concatenate(sample), self.gaussians, self.iterations)
         for _ in range(self.passes):
-            gmm = estimate(reduce(add, data.map(self._moments, gmm)), gmm)
+            gmm = estimate(data.sum(self._moments, gmm), gmm)
         save_arrays(folder, gmm.arrays())
         write_kaldi_gmm(folder / "final.dubm", gmm.weights, gmm.means, gmm.variances)
 
