@@ -21,7 +21,6 @@ def cepstra(folder, options, **lengths):
 @pytest.mark.parametrize(
     ("options", "cause"),
     [
-        ({"sample-frequency": 16000}, "Frequency mismatch"),
         ({"high-freq": 7600}, "Bad values in options"),
         ({"no-such-option": 1}, "Invalid option"),
     ],
@@ -29,6 +28,11 @@ def cepstra(folder, options, **lengths):
 def test_a_program_that_fails_on_every_recording_is_an_error(tmp_path, options, cause):
     with pytest.raises(VoxcueError, match=rf"\[stream.mfcc\]: compute-mfcc-feats .*{cause}"):
         cepstra(tmp_path, options, a=8000, b=8000)
+
+
+def test_options_for_another_sample_rate_are_refused(tmp_path):
+    with pytest.raises(VoxcueError, match="at 8000 Hz, and sample-frequency says otherwise"):
+        cepstra(tmp_path, {"sample-frequency": 16000}, a=8000)
 
 
 @pytest.mark.parametrize("others", [{}, {"long": 8000}])

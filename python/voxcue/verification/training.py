@@ -137,7 +137,7 @@ def train_backends(
         sizes = [system.sizes, system.normalisation.kind != "none"]
         make = partial(_train_backend, system, own, rows, model)
         outputs.append(Output(out / system.name, [sizes, own, rows.inputs, model], make))
-    workspace.once_each("train_backends", outputs, accelerated=True)
+    workspace.once_each("train_backends", outputs)  # mostly LIBSVM, which would leave a GPU idle
 
 
 def _train_nap(
