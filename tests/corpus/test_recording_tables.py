@@ -37,6 +37,28 @@ def test_common_voice(corpus, tmp_path):
     assert (labels["gender"], labels["language"], "text" in labels) == ("m", "fi", False)
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "notes"),
+    [
+        ('"a\tb"', '"c\nd"', ["a b", "c d"]),  # as a spreadsheet saves them
+        ('"Well, I', 'said so"', ['"Well, I', 'said so"']),  # as Common Voice has them
+    ],
+)
+def test_quotation_marks_between_tabs(corpus, first, second, notes):
+    text = f"path\tnote\tage\tspare\na.wav\t{first}\t20\t\nb.wav\t{second}\t30\t\n"
+    found = [r.labels for r in read_data(corpus("t.tsv", text, "a.wav", "b.wav"))]
+    assert found == [{"note": notes[0], "age": "20"}, {"note": notes[1], "age": "30"}]
+
+
+def test_genders_in_a_code_are_not_dropped_in_silence(corpus, caplog):
+    caplog.set_level("INFO")
+    table = corpus("t.csv", "path,gender\na.wav,0\nb.wav,1\n", "a.wav", "b.wav")
+    assert [r.labels for r in read_data(table, columns="kind=gender")] == [
+        {"kind": k} for k in "01"
+    ]
+    assert "genders other than female and male (0, 1) count as unknown" in caplog.text
+
+
 def test_the_speech_accent_archive_lists_files_that_it_lacks(corpus, tmp_path, caplog):
     text = (
         "age,birthplace,filename,native_language,sex,speakerid,file_missing?,,,\n"

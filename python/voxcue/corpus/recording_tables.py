@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping
 from pathlib import Path
 
 from voxcue.audio.recording import Recording
-from voxcue.corpus.cells import one_word, parse_recording
+from voxcue.corpus.cells import GENDERS, one_word, parse_recording
 from voxcue.corpus.file_names import Found, find_audio, without_suffix
 from voxcue.corpus.naming import (
     KEYS,
@@ -40,6 +40,7 @@ def read_recording_table(
         log.info("%s is read as with --columns '%s'", path, ", ".join(others))
     rows = {number: renamed(row, sources) for number, row in rows.items()}
     _take_channels_as_tracks(rows.values())
+    _mention_other_genders(path, rows.values())
 
     home = Path(audio).expanduser().absolute() if audio else path.absolute().parent
     found = _searched(path, rows, home, is_given=bool(audio), is_own=not others)
@@ -137,6 +138,15 @@ def _in_folder(key: str, folder: Path, files: list[Path], row: Row) -> Iterator[
         parents = [key, *map(one_word, file.parent.relative_to(folder).parts)]
         cells = {"speaker": key, "session": "-".join(parents) if parents[1:] else ""} | row
         yield parse_recording("-".join([*parents, one_word(file.stem)]), str(file), False, cells)
+
+
+def _mention_other_genders(path: Path, rows: Collection[Row]) -> None:
+    if others := sorted({row.get("gender", "").lower() for row in rows} - {"", *GENDERS}):
+        log.info(
+            "%s: genders other than female and male (%s) count as unknown. To learn them: "
+            "--columns 'kind=gender' --labels kind",
+            *(path, examples(others)),
+        )
 
 
 def _take_channels_as_tracks(rows: Collection[Row]) -> None:

@@ -3,7 +3,8 @@
 import csv
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from voxcue.corpus.lines import open_text
@@ -51,7 +52,7 @@ def read_table(
         raise VoxcueError(f"{path}:{skipped}: two columns mean '{examples(repeated)}': rename one")
     rows = {}
     try:
-        for number, cells in _split(lines[skipped:], delimiter):
+        for number, cells in _split(lines[skipped:], delimiter, len(names)):
             if any(cells[len(names) :]):
                 problems.append(
                     f"{path}:{skipped + number}: {len(cells)} cells under {len(names)} column "
@@ -73,15 +74,22 @@ def _names(line: str, delimiter: str) -> list[str]:
     return [_unquoted(cell).lower() for cell in cells[: line.count(delimiter) + 1]]
 
 
-def _split(lines: list[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
-    if delimiter == "\t":  # mostly unquoted, so a quotation mark must not swallow later lines
-        for number, line in enumerate(lines, 1):
-            yield number, [_unquoted(cell) for cell in line.split("\t")]
-    else:
-        trimmed = (line.rstrip() + "\n" for line in lines)
-        reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
-        for cells in reader:
-            yield reader.line_num, [cell.strip() for cell in cells]
+def _split(lines: list[str], delimiter: str, width: int) -> Iterable[tuple[int, list[str]]]:
+    if delimiter != "\t":
+        return _csv_rows((line.rstrip() + "\n" for line in lines), delimiter)
+    # Corpora quote nothing: a quotation mark holds tabs or lines only if that evens the rows.
+    if any(line.count("\t") + 1 != width for line in lines if line.strip()):
+        with suppress(csv.Error):
+            rows = list(_csv_rows(lines, delimiter))
+            if all(len(cells) == width for _, cells in rows if any(cells)):
+                return rows
+    return enumerate(([_unquoted(cell) for cell in line.split("\t")] for line in lines), 1)
+
+
+def _csv_rows(lines: Iterable[str], delimiter: str) -> Iterator[tuple[int, list[str]]]:
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True)
+    for cells in reader:
+        yield reader.line_num, [cell.strip() for cell in cells]
 
 
 def _unquoted(cell: str) -> str:
