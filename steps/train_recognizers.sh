@@ -15,12 +15,10 @@ set -euo pipefail
 (($# == 1)) || refuse_option "give OUT: see --help"
 out=$1
 
-settings() { voxcue step setting "${@/#/recognizers.}" | xargs; }
-
 # train NAME OPTION... makes the monophone model $dir/NAME.
 train() { "${0%/*}/train_gmm.sh" "${@:2}" "$dir/data" "$dir/lang" "$dir/$1"; }
 
-banks=$(settings banks)
+banks=$(voxcue step banks "$out")
 for measured in "$out"/*/measured; do # a bank that is no longer listed must not be reported
   [[ " $banks " == *" $(basename "${measured%/*}") "* ]] || voxcue step discard "$measured"
 done
@@ -30,14 +28,15 @@ for bank in $banks; do
   voxcue step pool-languages "$bank" "$dir"
   [[ -d $dir/lang ]] || continue
 
-  sizes=$(settings flat_start.{hours,iterations} iterations "bank.$bank".{gaussians,dimensions})
-  read -r hours first_iterations iterations gaussians dimensions <<<"$sizes"
-  states=$((3 * $(wc -l <"$dir/lang/phones.int")))
+  sizes=$(voxcue step setting "recognizers.bank.$bank".{flat_start.{hours,iterations},iterations} \
+    "recognizers.bank.$bank".{gaussians,dimensions,states,deltas} | xargs)
+  read -r hours first_iterations iterations gaussians dimensions per_phone deltas <<<"$sizes"
+  states=$((per_phone * $(wc -l <"$dir/lang/phones.int")))
 
   train flat_start --hours "$hours" --iterations "$first_iterations" --realign-every 1 \
-    --gaussians $((4 * states))
+    --deltas $((deltas - 1)) --gaussians $((4 * states))
   train pooled --from "$dir/flat_start" --iterations "$iterations" \
-    --transform lda --deltas 3 --dimension "$dimensions" \
+    --transform lda --deltas "$deltas" --dimension "$dimensions" \
     --gaussians $((gaussians * states)) --power 0 --min-count 0 --realign-every 3
   voxcue step adapt-recognizers "$bank" "$dir"
   voxcue step measure-recognizers "$bank" "$dir"

@@ -35,9 +35,10 @@ def resolve(
 
     `options` are those of the command line, which go over the conf's.
     """
-    tree = entered({"prepare": "", "systems": []}, conf)
-    for path in [*(path for each in SHARED for path in sorted(shared.glob(each))), conf]:
+    tree, own = entered({"prepare": "", "systems": []}, conf), read_conf(conf, shared)
+    for path in _defaults(shared, plain(own).get("extras")):
         tree = merged(tree, read_conf(path, shared))
+    tree = merged(tree, own)
     tree = completed(merged(tree, entered(options, Path("the command line"))), conf)
     refuse = _Refusal(tree, conf, shared)
     refuse(_not_finite(tree))
@@ -54,6 +55,14 @@ def resolve(
     refuse(cycles(settings))
     refuse(locate_externals(tree, conf, settings))
     return plain(tree) | {"systems": _switched_on(settings, systems or settings.systems)}
+
+
+def _defaults(shared: Path, extras: object) -> Iterator[Path]:
+    """The files under a corpus's: those that all share, then one for each extra that has any."""
+    for pattern in SHARED:
+        yield from sorted(shared.glob(pattern))
+    if isinstance(extras, list):
+        yield from (path for path in sorted(shared.glob("extras/*.conf")) if path.stem in extras)
 
 
 @dataclass(frozen=True)

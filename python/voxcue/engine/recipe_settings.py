@@ -67,12 +67,22 @@ class AsrSettings:
 
 
 @dataclass(frozen=True)
+class FlatStart:
+    hours: NonNegative
+    iterations: Count
+
+
+@dataclass(frozen=True)
 class BankDefaults:
     """The keys of `[recognizers]` that a bank's own table may change."""
 
     languages: Mapping[str, str]
     held_out: Probability
     prior_frames: NonNegative
+    states: Count
+    deltas: Count
+    flat_start: FlatStart
+    iterations: Count
 
 
 @dataclass(frozen=True)
@@ -84,16 +94,8 @@ class BankSettings(BankDefaults):
 
 
 @dataclass(frozen=True)
-class FlatStart:
-    hours: NonNegative
-    iterations: Count
-
-
-@dataclass(frozen=True)
 class RecognizerSettings(BankDefaults):
     banks: tuple[str, ...]
-    flat_start: FlatStart
-    iterations: Count
     bank: Mapping[str, BankSettings]
     """A conf writes each as `[recognizers.NAME]`."""
 

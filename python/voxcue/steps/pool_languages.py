@@ -46,7 +46,8 @@ def run(args: Namespace) -> None:
     workspace.once(args.dir / "data", inputs, partial(_write_for_kaldi, training, index))
     words = sorted({word for r in training for word in r.labels["text"].split()})
     lexicon = {word: [tuple(phones_of(word))] for word in words}
-    workspace.once(args.dir / "lang", words, lambda folder: write_lang(folder, lexicon))
+    write = partial(write_lang, lexicon=lexicon, states=bank.states)
+    workspace.once(args.dir / "lang", [words, bank.states], write)
 
 
 def bank_settings(workspace: Workspace, name: str) -> BankSettings:
