@@ -1,5 +1,6 @@
 import json
 import logging
+from dataclasses import replace
 from itertools import starmap
 from pathlib import Path
 
@@ -73,6 +74,27 @@ def test_a_new_label_needs_only_a_table_and_is_not_redone(workspace_with, caplog
     assert not folder.exists()
 
 
+def test_other_sets_teach_what_is_of_no_class_and_are_tested_where_named(workspace_with):
+    conf = (
+        TASK
+        + """
+        also = ["more"]
+        open = true
+        most = 12
+        protocol.unseen = {open = true, test = {set = "more"}}"""
+    )
+    workspace = workspace_with(conf)
+    more = [
+        replace(r, id=f"more{n}", labels={"speaker": f"m{n}", "register": f"new{n}"})
+        for n, r in enumerate(workspace.recordings("voices")[:3])
+    ]
+    write_data(Path("data/more"), more)
+    folder = classify(workspace, "register")
+    counts = {r.set: r.value for r in read_results(folder / "results.tsv") if r.metric == "count"}
+    assert counts == {"unseen": 3}
+    assert Detector.load(folder / "model").classes == ["high", "low", "other"]
+
+
 def test_a_detector_of_an_inaudible_label_is_measured_but_left_out(workspace_with, caplog):
     folder = classify(workspace_with(TASK + 'label = "parity"'), "register")
     assert (folder / "results.tsv").exists()
@@ -89,9 +111,10 @@ def test_systems_apart_stay_out_of_the_pack_and_may_skip_the_copies(workspace_wi
         always = ["duration"]
         contrastive = ["long_term"]
         augment_contrastive = false
+        conditions = ""
         folds = 3""")
     detector = Detector.load(classify(workspace, "register") / "model")
-    assert (detector.streams, len(detector.fusion.classes)) == (["vad"], 24)
+    assert (detector.streams, len(detector.fusion.classes)) == (["vad"], 36)
     assert not Path("exp/streams/long_term/noisy").exists()
 
 

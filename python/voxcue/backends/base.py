@@ -6,6 +6,7 @@ Subclasses are frozen dataclasses whose fields are the settings in a system's `v
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 from voxcue.arrays import Array, Arrays
 from voxcue.audio.recording import Recording
@@ -44,6 +45,9 @@ class Verifier:
 @dataclass(frozen=True)
 class Classifier:
     """Scores each class of a label; higher is likelier."""
+
+    is_absolute: ClassVar[bool] = False
+    """Whether a class's score says how well it fits, whichever other classes there are."""
 
     def train(self, values: Sequence[Value], classes: Array, speakers: Array) -> Arrays:
         """`classes` numbers each value's class from 0, and `speakers` its speaker."""

@@ -2,106 +2,73 @@
 
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from voxcue.arrays import Array, Arrays, load_arrays, save_arrays
-from voxcue.audio.recording import Recording
-from voxcue.backends.base import Classifier
-from voxcue.combination.multiclass import MulticlassCombiner
-from voxcue.engine.parts import instantiate
+from voxcue.classification.examples import OTHER, SPEECH, Examples, Heard, seconds_of
+from voxcue.classification.familiarity import train_familiarity, trust
+from voxcue.classification.label_system import LabelSystem
+from voxcue.classification.open_set import fits, train_gate, with_other
+from voxcue.combination.multiclass import MulticlassCombiner, one_against_rest
+from voxcue.engine.task_settings import TaskSettings
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Table, Value
 from voxcue.models.folds import assign_folds
 
-DESCRIPTION = "detector.json"
-
-
-@dataclass(frozen=True)
-class Examples:
-    """Labelled recordings. Whatever is trained gets only row numbers of these."""
-
-    recordings: Sequence[Recording]
-    class_names: Sequence[str]
-    classes: Array
-    groups: Array
-    """Numbers what folds keep together: as a rule, speakers."""
-    values: Mapping[str, Sequence[Value]]
-    """For each system, a value per recording, or None."""
-
-
-@dataclass(frozen=True)
-class LabelSystem:
-    name: str
-    representation: str
-    classify: Mapping[str, object]
-    best_of: str = ""
-    """A column with a model for each of its values; a class scores as in its best model."""
-
-    @property
-    def classifier(self) -> Classifier:
-        return instantiate(Classifier, self.classify)
-
-    def train(self, examples: Examples, rows: Array) -> list[Arrays]:
-        """No model where a class has no recording to learn from."""
-        values = examples.values[self.name]
-        parts: dict[str, list[int]] = {}
-        for row in rows:
-            if values[row] is not None:
-                condition = examples.recordings[row].labels.get(self.best_of, "")
-                parts.setdefault(condition, []).append(row)
-        return [
-            self.classifier.train(
-                [values[row] for row in part], examples.classes[part], examples.groups[part]
-            )
-            for part in parts.values()
-            if len(set(examples.classes[part])) == len(examples.class_names)
-        ]
-
-    def score(self, models: Sequence[Arrays], values: Sequence[Value], classes: int) -> Array:
-        """A row per value and a column per class; NaN without a value or a model."""
-        scores = np.full((len(values), classes), np.nan)
-        rows = [row for row, value in enumerate(values) if value is not None]
-        if rows and models:
-            present = [values[row] for row in rows]
-            scores[rows] = np.max([self.classifier.score(m, present) for m in models], axis=0)
-        return scores
+DESCRIPTION, GATE, FAMILIARITY = "detector.json", "gate", "familiarity"
 
 
 @dataclass(frozen=True)
 class Detector:
     """Everything that was learnt about one label."""
 
-    classes: Sequence[str]
+    known: Sequence[str]
     systems: Sequence[LabelSystem]
     models: Sequence[Sequence[Arrays]]
     fusion: MulticlassCombiner
+    gate: MulticlassCombiner | None = None
+    """With one, the answer may be `OTHER`."""
+    conditions: str = ""
+    """The stream that `familiarity` describes."""
+    familiarity: Arrays = field(default_factory=dict)
 
     @classmethod
     def train(
-        cls, systems: Sequence[LabelSystem], examples: Examples, rows: Array, inner_folds: int
+        cls, task: TaskSettings, systems: Sequence[LabelSystem], examples: Examples, rows: Array
     ) -> "Detector":
         """Learn from `rows` alone. The fusion learns from systems that did not see each row."""
-        classes = examples.classes[rows]
-        folds = assign_folds(classes, examples.groups[rows], inner_folds)
-        held_out = np.empty((len(rows), len(systems), len(examples.class_names)))
+        rows, others = rows[examples.is_known[rows]], rows[~examples.is_known[rows]]
+        names, classes, heard = examples.class_names, examples.classes[rows], examples.heard
+        folds = assign_folds(classes, examples.groups[rows], task.inner_folds)
+        held_out = np.empty((len(rows), len(systems), len(names)), np.float32)
         for fold in np.unique(folds):
-            kept, held = rows[folds != fold], rows[folds == fold]
-            for column, system in enumerate(systems):
-                values = [examples.values[system.name][row] for row in held]
-                held_out[folds == fold, column] = system.score(
-                    system.train(examples, kept), values, len(examples.class_names)
-                )
+            models = [system.train(examples, rows[folds != fold]) for system in systems]
+            held = heard.at(rows[folds == fold])
+            held_out[folds == fold] = _scores(systems, models, held, len(names))
         models = [system.train(examples, rows) for system in systems]
-        return cls(examples.class_names, systems, models, MulticlassCombiner(held_out, classes))
+        fusion = MulticlassCombiner(held_out, classes, heard.seconds[rows], examples.corpora[rows])
+        gate = None
+        if task.open and OTHER not in names:
+            scores = _scores(systems, models, heard.at(others), len(names))
+            are_absolute = np.array([system.classifier.is_absolute for system in systems])
+            gate = train_gate(fusion, scores, heard.seconds[others], are_absolute)
+        familiarity = train_familiarity(heard.at(rows), examples.groups[rows])
+        conditions = task.conditions if familiarity else ""
+        return cls(names, systems, models, fusion, gate, conditions, familiarity)
+
+    @property
+    def classes(self) -> list[str]:
+        return [*self.known, OTHER] if self.gate else [*self.known]
 
     @property
     def streams(self) -> list[str]:
-        trained = (system for system, own in zip(self.systems, self.models, strict=True) if own)
-        return list(dict.fromkeys(system.representation for system in trained))
+        pairs = zip(self.systems, self.models, strict=True)
+        trained = [system.representation for system, own in pairs if own]
+        return list(filter(None, dict.fromkeys([*trained, SPEECH, self.conditions])))
 
     def without(self, names: Sequence[str]) -> "Detector":
         """As if these systems had nothing to go on, which saves making their streams."""
@@ -110,35 +77,49 @@ class Detector:
 
     def of(self, places: list[int]) -> "Detector":
         """With only the systems at these places."""
-        fusion = MulticlassCombiner(self.fusion.held_out[:, places], self.fusion.classes)
-        systems, models = [self.systems[i] for i in places], [self.models[i] for i in places]
-        return Detector(self.classes, systems, models, fusion)
+        return replace(
+            self,
+            systems=[self.systems[place] for place in places],
+            models=[self.models[place] for place in places],
+            fusion=self.fusion.of(places),
+            gate=self.gate and self.gate.of(places),
+        )
 
-    def scores(self, values: Mapping[str, Sequence[Value]]) -> Array:
-        """By recording, system and class, from each system's values."""
-        columns = [
-            system.score(models, values[system.name], len(self.classes))
-            for system, models in zip(self.systems, self.models, strict=True)
-        ]
-        return np.stack(columns, axis=1)
+    def scores(self, heard: Heard) -> Array:
+        """By recording, system and known class."""
+        return _scores(self.systems, self.models, heard, len(self.known))
+
+    def fused(self, scores: Array, heard: Heard) -> Array:
+        """Each of `classes` against the rest, at equal priors; zeros with nothing to go on."""
+        likelihoods = self.fusion.log_likelihoods(scores, heard.seconds)
+        has_evidence = likelihoods.any(axis=1, keepdims=True)
+        if self.gate:
+            gate = self.gate.log_likelihoods(fits(scores, likelihoods), heard.seconds)
+            likelihoods = with_other(likelihoods, gate)
+        log_odds = one_against_rest(likelihoods * trust(self.familiarity, heard)[:, None])
+        return np.where(has_evidence, log_odds, 0)
 
     def log_odds(self, tables: Mapping[str, Table], ids: Sequence[str]) -> Array:
-        """A row per id: each class against the rest, at equal priors.
+        """A row per id, from the systems whose stream holds it."""
 
-        The systems whose stream holds the id are fused. With none, the row is zeros.
-        """
-        values = {
-            system.name: [tables.get(system.representation, {}).get(key) for key in ids]
-            for system in self.systems
-        }
-        return self.fusion.log_odds(self.scores(values))
+        def column(stream: str) -> list[Value]:
+            return [tables.get(stream, {}).get(key) for key in ids]
+
+        values = {system.name: column(system.representation) for system in self.systems}
+        heard = Heard(values, seconds_of(column(SPEECH)), column(self.conditions))
+        return self.fused(self.scores(heard), heard)
 
     def save(self, folder: Path) -> None:
-        save_arrays(folder, vars(self.fusion))
+        save_arrays(folder, self.fusion.arrays)
+        if self.gate:
+            save_arrays(folder / GATE, self.gate.arrays)
+        if self.familiarity:
+            save_arrays(folder / FAMILIARITY, self.familiarity)
         for index, models in enumerate(self.models):
             for part, model in enumerate(models):
                 save_arrays(folder / f"system{index}" / str(part), model)
-        description = {"classes": self.classes, "systems": [vars(s) for s in self.systems]}
+        systems = [vars(system) for system in self.systems]
+        description = {"classes": self.known, "systems": systems, "conditions": self.conditions}
         (folder / DESCRIPTION).write_text(json.dumps(description, indent=2), encoding="utf-8")
 
     @classmethod
@@ -151,8 +132,22 @@ class Detector:
                 [load_arrays(part) for part in sorted(folder.glob(f"system{index}/[0-9]*"))]
                 for index in range(len(systems))
             ]
+            gate = load_arrays(folder / GATE)
             return cls(
-                description["classes"], systems, models, MulticlassCombiner(**load_arrays(folder))
+                description["classes"],
+                systems,
+                models,
+                MulticlassCombiner(**load_arrays(folder)),
+                MulticlassCombiner(**gate) if gate else None,
+                description.get("conditions", ""),
+                load_arrays(folder / FAMILIARITY),
             )
         except (ValueError, KeyError, TypeError, EOFError) as error:
             raise VoxcueError(f"{folder} is damaged ({error!r}): copy or train it again") from None
+
+
+def _scores(
+    systems: Sequence[LabelSystem], models: Sequence[Sequence[Arrays]], heard: Heard, classes: int
+) -> Array:
+    pairs = zip(systems, models, strict=True)
+    return np.stack([s.score(own, heard.values[s.name], classes) for s, own in pairs], axis=1)

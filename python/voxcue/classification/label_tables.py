@@ -9,7 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.arrays import Array
-from voxcue.classification.detector import Examples
+from voxcue.classification.examples import OTHER, Examples
 from voxcue.classification.outcomes import FUSED, Outcome
 from voxcue.classification.protocols import Task
 from voxcue.combination.perceptron import train_perceptron
@@ -27,8 +27,9 @@ Rows = Iterator[tuple[object, ...]]
 def write_tables(folder: Path, task: Task, data: Examples, outcomes: Mapping[str, Outcome]) -> None:
     tests = [Measured(task, name, data, outcome) for name, outcome in outcomes.items()]
     write_results(folder / "results.tsv", [row for test in tests for row in test.results()])
+    names = max((test.names for test in tests), key=len, default=[])
     tables = {
-        "decisions": (Measured.decisions, ["id", "truth", "decision", *data.class_names]),
+        "decisions": (Measured.decisions, ["id", "truth", "decision", *names]),
         "confusions": (Measured.confusions, ["system", "truth", "decision", "count"]),
         "groups": (Measured.groups, ["system", "column", "group", "count", "metric", "value"]),
         "subsets": (Measured.subsets, ["systems", "size", "eer"]),
@@ -36,7 +37,8 @@ def write_tables(folder: Path, task: Task, data: Examples, outcomes: Mapping[str
     }
     for name, (make, header) in tables.items():
         if rows := [[test.name, *row] for test in tests for row in make(test)]:
-            write_tsv(folder / f"{name}.tsv", ["set", *header], rows)
+            padded = (row + [""] * (len(header) + 1 - len(row)) for row in rows)
+            write_tsv(folder / f"{name}.tsv", ["set", *header], padded)
     (folder / "scores").mkdir()
     for test in tests:
         test.save_scores(folder / "scores" / f"{test.name}.npz")
@@ -56,8 +58,13 @@ class Measured:
         return self.data.classes[self.outcome.rows]
 
     @property
+    def names(self) -> list[str]:
+        """Of the answers."""
+        return [*self.data.class_names, OTHER][: self.outcome.scores[FUSED].shape[1]]
+
+    @property
     def is_detection(self) -> bool:
-        return len(self.data.class_names) == len(set(self.truth)) == 2
+        return len(self.names) == len(set(self.truth)) == 2
 
     @property
     def ids(self) -> list[str]:
@@ -78,21 +85,21 @@ class Measured:
         for system in self.outcome.scores:
             figures = {"accuracy": accuracy_interval(self.decided(system) == truth, groups)}
             if self.is_detection:
-                figures["eer"] = detection_intervals(self.margins(system), truth == 1, groups)[
-                    "eer"
-                ]
+                # Between two classes' log-odds lies twice their log-likelihood ratio.
+                found = detection_intervals(self.margins(system) / 2, truth == 1, groups)
+                figures |= {m: found[m] for m in (("eer", "cllr") if system == FUSED else ("eer",))}
             for metric, estimate in figures.items():
                 yield Result(self.task.name, self.name, system, metric, *estimate)
         yield Result(self.task.name, self.name, FUSED, "count", len(truth))
 
     def decisions(self) -> Rows:
-        names = [*self.data.class_names, ""]
+        names = [*self.names, ""]
         lines = zip(self.ids, self.truth, self.decided(FUSED), strict=True)
         for (key, truth, decision), scores in zip(lines, self.outcome.scores[FUSED], strict=True):
             yield key, names[truth], names[decision], *scores
 
     def confusions(self) -> Rows:
-        names = [*self.data.class_names, ""]
+        names = [*self.names, ""]
         for system in self.outcome.scores:
             counts = Counter(zip(self.truth, self.decided(system), strict=True))
             for (truth, decision), count in sorted(counts.items()):
@@ -144,5 +151,5 @@ class Measured:
 
     def save_scores(self, path: Path) -> None:
         systems, scores = zip(*self.outcome.scores.items(), strict=True)
-        classes, stacked = self.data.class_names, np.stack(scores, axis=1)
+        classes, stacked = self.names, np.stack(scores, axis=1)
         np.savez(path, ids=self.ids, systems=systems, classes=classes, scores=stacked)

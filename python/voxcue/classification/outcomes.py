@@ -2,19 +2,23 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.audio.loading import duration
-from voxcue.classification.detector import Detector, Examples, LabelSystem
+from voxcue.classification.detector import Detector
+from voxcue.classification.examples import Examples
+from voxcue.classification.label_system import LabelSystem
 from voxcue.classification.protocols import Split, Task
 from voxcue.engine.task_settings import Protocol
 from voxcue.models.folds import runs
 
 FUSED = "fused"
+OPEN = ""
+"""Among a split's scores: those of `FUSED` where the answer may be `other`."""
 
 
 @dataclass(frozen=True)
@@ -53,12 +57,15 @@ def run_split(
 ) -> Trained:
     """One job's work. Nothing of the test rows is seen before every model is fitted."""
     combined = combinations(task, systems)
-    detector = Detector.train(systems, data, split.train, task.inner_folds)
-    raw = detector.scores({name: [v[row] for row in split.test] for name, v in data.values.items()})
+    detector, heard = Detector.train(task, systems, data, split.train), data.heard.at(split.test)
+    raw = detector.scores(heard)
     scores = {system.name: raw[:, place] for place, system in enumerate(systems)}
     for name, places in combined.items():
-        scores[name] = detector.of(places).fusion.log_odds(raw[:, places])
-    return Trained(scores, detector.of(combined[FUSED]) if keep else None)
+        scores[name] = replace(detector.of(places), gate=None).fused(raw[:, places], heard)
+    packed = detector.of(combined[FUSED])
+    if packed.gate:
+        scores[OPEN] = packed.fused(raw[:, combined[FUSED]], heard)
+    return Trained(scores, packed if keep else None)
 
 
 def merge_splits(splits: Iterable[Split]) -> dict[bytes, Split]:
@@ -78,7 +85,10 @@ def gather(
     Rows that are decided together get the mean of their scores, weighted by length.
     """
     members, lines = [], defaultdict(list)
-    for wanted, scored, scores in tested:
+    for wanted, scored, found in tested:
+        scores = {name: own for name, own in found.items() if name != OPEN}
+        if protocol.open and OPEN in found:
+            scores = {FUSED: found[OPEN]}
         for rows in _decided_together(protocol, data, wanted):
             members.append(rows)
             seconds = [duration(data.recordings[row]) for row in rows] if len(rows) > 1 else [1]

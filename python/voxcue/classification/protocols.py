@@ -8,7 +8,8 @@ import numpy as np
 
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
-from voxcue.classification.detector import Examples
+from voxcue.classification.examples import Examples
+from voxcue.engine.derived import VARIED
 from voxcue.engine.task_settings import Selection, TaskSettings
 from voxcue.errors import VoxcueError, examples
 from voxcue.models.folds import assign_folds
@@ -33,20 +34,23 @@ class Task(TaskSettings):
         """Those that train, then those that protocols add."""
         sides = [side or {} for p in self.protocol.values() for side in (p.train, p.test)]
         named = [name for side in sides for name in _listed(side.get("set", ()))]
-        return list(dict.fromkeys([*self.sets, *named]))
+        return list(dict.fromkeys([*self.sets, *self.also, *named]))
+
+    def class_of(self, recording: Recording, name: str) -> str:
+        """Of a recording of set `name`; empty if it has none."""
+        source = name.removesuffix(VARIED)
+        assumed = next((label for label, sets in self.assume.items() if source in sets), "")
+        label = _columns(recording).get(self.label, assumed)
+        return label and self.rename.get(label.lower(), self.rename.get("*", label))
 
     def labelled(self, recordings: Sequence[Recording], name: str) -> Iterator[Recording]:
         """The rows of set `name` that have a class, with the columns that protocols may ask for."""
-        assumed = next((label for label, sets in self.assume.items() if name in sets), "")
         for r in recordings:
-            cut = "no" if r.end is None else "yes"
-            columns = {"speaker": r.speaker, "original": r.original, "cut": cut, **r.labels}
-            if label := columns.get(self.label, assumed):
-                label = self.rename.get(label.lower(), self.rename.get("*", label))
-                yield replace(r, labels={**columns, "set": name, self.label: label})
+            if label := self.class_of(r, name):
+                yield replace(r, labels={**_columns(r), "set": name, self.label: label})
 
     def training_rows(self, data: Examples, selection: Selection) -> Array:
-        return select(data.recordings, {"set": self.sets, **selection})
+        return select(data.recordings, {"set": self.sets + self.also, **selection})
 
     def splits(self, name: str, data: Examples) -> list[Split]:
         """Those of a protocol that have rows to test and every class to learn from."""
@@ -54,6 +58,8 @@ class Task(TaskSettings):
         inside = select(data.recordings, protocol.within)
         train = np.intersect1d(inside, self.training_rows(data, protocol.train or {}))
         test = np.intersect1d(inside, select(data.recordings, {"set": self.sets, **protocol.test}))
+        if not protocol.open:
+            test = test[data.is_known[test]]
         if "set" not in protocol.test:
             test = test[[not is_copy(data.recordings[row]) for row in test]]
         conditions = np.array([r.labels.get(protocol.each, "") for r in data.recordings])
@@ -63,8 +69,7 @@ class Task(TaskSettings):
             splits += self._in_folds(split, data) if protocol.train is None else [split]
         for split in splits:
             self._refuse_overlap(name, split, data)
-        count = len(data.class_names)
-        return [s for s in splits if len(s.test) and len(set(data.classes[s.train])) == count]
+        return [split for split in splits if len(split.test) and data.have_every_class(split.train)]
 
     def _in_folds(self, split: Split, data: Examples) -> list[Split]:
         rows = split.train
@@ -104,6 +109,12 @@ def group_numbers(recordings: Sequence[Recording], column: str) -> Array:
             groups.add(member)
             groups.merge(name, member)
     return np.unique([groups[name] for name in names], return_inverse=True)[1]
+
+
+def _columns(recording: Recording) -> dict[str, str]:
+    cut = "no" if recording.end is None else "yes"
+    own = {"speaker": recording.speaker, "original": recording.original, "cut": cut}
+    return {**own, **recording.labels}
 
 
 def _listed(values: object) -> list[str]:

@@ -1,7 +1,8 @@
 """Runs a classification task in the work folder: its folds as jobs, then its tables and model."""
 
 import logging
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
 from functools import partial
 from pathlib import Path
@@ -9,21 +10,24 @@ from pathlib import Path
 import numpy as np
 
 from voxcue.audio.recording import Recording
-from voxcue.classification.detector import Detector, Examples, LabelSystem
+from voxcue.classification.detector import Detector
+from voxcue.classification.examples import SPEECH, Examples, Heard, seconds_of
+from voxcue.classification.label_system import LabelSystem
 from voxcue.classification.label_tables import write_tables
 from voxcue.classification.outcomes import Outcome, gather, merge_splits, run_split
 from voxcue.classification.protocols import Split, Task, group_numbers, is_copy
+from voxcue.classification.rows import has_classes, rows_of, task_named, with_copies
 from voxcue.engine.code import code_of
-from voxcue.engine.derived import derive, sources
+from voxcue.engine.derived import VARIED
 from voxcue.engine.stamps import discard
 from voxcue.engine.workspace import Workspace
-from voxcue.errors import VoxcueError, choices, examples
+from voxcue.kaldi.archives import Value
 
 log = logging.getLogger(__name__)
 
 AT_CHANCE = "not clearly better than chance"
-FEWEST_GROUPS = 3
-"""Of a class: one to test, one to train the fusion, and one to train the systems."""
+
+IdsBySet = Mapping[str, Sequence[str]]
 
 
 def classify(workspace: Workspace, name: str, is_asked: bool = True) -> Path | None:
@@ -31,35 +35,29 @@ def classify(workspace: Workspace, name: str, is_asked: bool = True) -> Path | N
 
     A skip is told only if the task `is_asked` for, or the corpus has a set for it.
     """
-    if name not in workspace.settings.task:
-        raise VoxcueError(f"no task is named '{name}'; {choices(name, workspace.settings.task)}")
-    task = Task(**vars(workspace.settings.task[name]), name=name)
-    folder = workspace.folder / "exp/tasks" / name
-    has_data = any(sources(workspace, each) for each in task.sets)
+    task, folder = task_named(workspace, name), workspace.folder / "exp/tasks" / name
+    has_data = has_classes(workspace, task)
     systems = _systems(workspace, task) if has_data else []
     is_on = any(system.name not in task.contrastive for system in systems)
-    recordings = _recordings(workspace, task) if is_on else []
-    if len({r.labels[task.label] for r in recordings}) < 2:
+    task = with_copies(workspace, task) if is_on else task
+    classes, rows = rows_of(workspace, task) if is_on else ([], [])
+    if len(classes) < 2:
         lack = f"it needs two values of '{task.label}' in its sets ({', '.join(task.sets)})"
         why = "none of its systems is on" if has_data and not is_on else lack
-        if is_asked or (is_on and workspace.has(name)):
+        if is_asked or ((is_on or not has_data) and workspace.has(name)):
             log.info("task %s is skipped: %s", name, why)
         discard(folder)
         return None
 
-    plain = () if task.augment_contrastive else task.contrastive
-    seen = {
-        system.name: [system.name not in plain or not is_copy(r) for r in recordings]
-        for system in systems
-    }
+    wanted = [(system.representation, _seen(task, system, rows)) for system in systems]
+    wanted += [(stream, _by_set(rows)) for stream in (SPEECH, task.conditions) if stream]
     shards = []
-    for system in systems:
-        sets = _sets(recordings, seen[system.name])
-        workspace.extract([system.representation], sets)
-        shards += [workspace.shard_folders(system.representation, name) for name in sets]
+    for stream, sets in wanted:
+        workspace.extract([stream], list(sets), {key for ids in sets.values() for key in ids})
+        shards += [workspace.shard_folders(stream, each, ids) for each, ids in sets.items()]
     code = code_of([system.classifier for system in systems])
-    inputs = [asdict(task), [asdict(system) for system in systems], code, recordings, shards]
-    workspace.once(folder, inputs, partial(_run, workspace, task, systems, recordings, seen))
+    inputs = [asdict(task), [asdict(system) for system in systems], code, rows, shards]
+    workspace.once(folder, inputs, partial(_run, workspace, task, systems, classes, rows))
     if not (folder / "model").exists():
         log.warning("task %s: its detector is left out, as it is %s", name, AT_CHANCE)
     return folder
@@ -79,52 +77,54 @@ def _systems(workspace: Workspace, task: Task) -> list[LabelSystem]:
     return systems
 
 
-def _recordings(workspace: Workspace, task: Task) -> list[Recording]:
-    """The rows of the classes that have enough speakers to learn from."""
-    derived = workspace.settings.derived
-    recordings = [
-        recording
-        for name in task.all_sets
-        if (derive(workspace, name) if name in derived else workspace.has(name))
-        for recording in task.labelled(workspace.recordings(name), name)
-    ]
-    groups: dict[str, set[int]] = {r.labels[task.label]: set() for r in recordings}
-    for recording, group in zip(recordings, group_numbers(recordings, task.group), strict=True):
-        if recording.labels["set"] in task.sets:
-            groups[recording.labels[task.label]].add(group)
-    if rare := sorted(label for label in groups if len(groups[label]) < FEWEST_GROUPS):
-        message = "task %s leaves out %s: fewer than %d values of '%s' to train on"
-        log.warning(message, task.name, examples(rare), FEWEST_GROUPS, task.group)
-    return [r for r in recordings if r.labels[task.label] not in rare]
+def _seen(task: Task, system: LabelSystem, rows: Sequence[Recording]) -> IdsBySet:
+    if task.augment_contrastive or system.name not in task.contrastive:
+        return _by_set(rows)
+    return _by_set(r for r in rows if not is_copy(r) and r.labels["set"] not in task.also)
 
 
-def _sets(recordings: Sequence[Recording], seen: Sequence[bool]) -> list[str]:
-    return sorted({r.labels["set"] for r, sees in zip(recordings, seen, strict=True) if sees})
+def _by_set(rows: Iterable[Recording]) -> IdsBySet:
+    found = defaultdict(list)
+    for row in rows:
+        found[row.labels["set"]].append(row.id)
+    return dict(found)
+
+
+def examples_of(
+    workspace: Workspace,
+    task: Task,
+    systems: Sequence[LabelSystem],
+    names: Sequence[str],
+    rows: Sequence[Recording],
+) -> Examples:
+    def column(stream: str, sets: IdsBySet) -> list[Value]:
+        tables = {name: workspace.values(stream, name, ids) for name, ids in sets.items() if stream}
+        return [tables.get(row.labels["set"], {}).get(row.id) for row in rows]
+
+    heard = Heard(
+        {s.name: column(s.representation, _seen(task, s, rows)) for s in systems},
+        seconds_of(column(SPEECH, _by_set(rows))),
+        column(task.conditions, _by_set(rows)),
+    )
+    numbers = {name: number for number, name in enumerate(names)}
+    classes = np.array([numbers.get(row.labels[task.label], len(names)) for row in rows])
+    corpora = np.unique([r.labels["set"].removesuffix(VARIED) for r in rows], return_inverse=True)
+    return Examples(rows, names, classes, group_numbers(rows, task.group), corpora[1], heard)
 
 
 def _run(
     workspace: Workspace,
     task: Task,
     systems: Sequence[LabelSystem],
-    recordings: Sequence[Recording],
-    seen: Mapping[str, Sequence[bool]],
+    names: Sequence[str],
+    rows: Sequence[Recording],
     folder: Path,
 ) -> None:
     log.debug("task %s: %s", task.name, " ".join(system.name for system in systems))
-    values = {}
-    for system in systems:
-        sets = _sets(recordings, seen[system.name])
-        tables = {name: workspace.values(system.representation, name) for name in sets}
-        values[system.name] = [
-            tables[r.labels["set"]].get(r.id) if sees else None
-            for r, sees in zip(recordings, seen[system.name], strict=True)
-        ]
-    names, classes = np.unique([r.labels[task.label] for r in recordings], return_inverse=True)
-    groups = group_numbers(recordings, task.group)
-    data = Examples(recordings, names.tolist(), classes, groups, values)
-
+    data = examples_of(workspace, task, systems, names, rows)
     outcomes, detector = _experiments(workspace, task, systems, data)
-    if detector.fusion.beats_chance(groups[task.training_rows(data, {})]):
+    trained = task.training_rows(data, {})
+    if detector.fusion.beats_chance(data.groups[trained[data.is_known[trained]]]):
         detector.save(folder / "model")
     write_tables(folder, task, data, outcomes)
 

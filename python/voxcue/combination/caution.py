@@ -23,6 +23,10 @@ UNFAMILIAR = -0.1
 """Few pairs that are like the training data lie above this."""
 
 
+def trust_at(excess: Array) -> Array:
+    return 1 / (1 + (excess / HALVED) ** 2)
+
+
 @dataclass(frozen=True)
 class Caution:
     conditions: Mapping[str, str] = field(default_factory=dict)
@@ -52,7 +56,7 @@ class Caution:
 
     def trust(self, system: str, categories: Categories) -> Array:
         """The share of a system's evidence that counts, for each trial."""
-        return 1 / (1 + (self._excess(system, categories) / HALVED) ** 2)
+        return trust_at(self._excess(system, categories))
 
     def apply(self, system: str, ratios: Array, categories: Categories) -> Array:
         shift = self.shift * self._excess(system, categories)

@@ -34,24 +34,48 @@ def augmented(
     """
     sources: dict[str, list[Recording]] = defaultdict(list)
     for recording in recordings:
-        if (recording.labels.get("channel") or CLEAN) == CLEAN and not recording.effect:
+        if _is_clean(recording):
             sources[recording.speaker].append(recording)
 
     kept = []
     for own in sources.values():
         own.sort(key=lambda recording: _hash(recording.id, seed))
-        candidates = [
-            _copy(source, kinds[(_hash(source.id, seed) + turn) % len(kinds)], turn, seed)
-            for turn in range(copies)
-            for source in own
-        ]
+        candidates = [_copy(source, kinds, turn, seed) for turn in range(copies) for source in own]
         kept += _alternate_kinds(candidates)[:max_per_speaker]
     return sorted((_shortened(copy, max_seconds) for copy in kept), key=lambda copy: copy.id)
 
 
-def _copy(source: Recording, kind: str, turn: int, seed: int) -> Recording:
+def varied(
+    recordings: Iterable[Recording], kinds: Sequence[str], copies: int, lengths: Sequence[float]
+) -> list[Recording]:
+    """Copies through `kinds` in turn, each cut to one of those `lengths` that it has room for.
+
+    A recording that is not clean keeps its channel.
+    """
+    made = []
+    for source in recordings:
+        seconds = _seconds(source)
+        shorter = [length for length in lengths if length < seconds]
+        for turn in range(copies if seconds else 0):
+            copy = _copy(source, kinds if _is_clean(source) else [CLEAN], turn, seed=0)
+            if shorter:
+                length = shorter[_hash(copy.id, 1) % len(shorter)]
+                copy = _cut(copy, round((seconds - length) * _hash(copy.id, 2) / 2**32, 2), length)
+            made.append(copy)
+    return sorted(made, key=lambda copy: copy.id)
+
+
+def _is_clean(recording: Recording) -> bool:
+    return (recording.labels.get("channel") or CLEAN) == CLEAN and not recording.effect
+
+
+def _copy(source: Recording, kinds: Sequence[str], turn: int, seed: int) -> Recording:
+    kind = kinds[(_hash(source.id, seed) + turn) % len(kinds)]
     key = f"{source.id}-{kind}{turn}"
-    labels = {**source.labels, "speaker": source.speaker, "original": source.id, "channel": kind}
+    labels = {**source.labels, "speaker": source.speaker, "original": source.id}
+    if kind == CLEAN:
+        return with_channel(replace(source, id=key, labels=labels))
+    labels["channel"] = kind
     return replace(source, id=key, effect=f"{kind}:{_hash(key, seed)}", labels=labels)
 
 
@@ -66,18 +90,19 @@ def _alternate_kinds(copies: list[Recording]) -> list[Recording]:
 
 
 def _shortened(copy: Recording, most: float | None) -> Recording:
-    if most is None:
-        return copy
-    if copy.end is not None:
-        seconds = copy.end - copy.start
-    else:
-        from voxcue.audio.loading import duration
+    return copy if most is None or _seconds(copy) <= most else _cut(copy, 0, most)
 
-        seconds = copy.seconds or duration(copy)
-    if seconds <= most:
-        return copy
+
+def _cut(copy: Recording, offset: float, seconds: float) -> Recording:
     labels = {name: value for name, value in copy.labels.items() if name != "text"}
-    return replace(copy, end=copy.start + most, seconds=most, labels=labels)
+    start = copy.start + offset
+    return replace(copy, start=start, end=start + seconds, seconds=seconds, labels=labels)
+
+
+def _seconds(recording: Recording) -> float:
+    from voxcue.audio.loading import duration
+
+    return duration(recording)
 
 
 def _hash(key: str, seed: int) -> int:

@@ -1,7 +1,8 @@
-"""Sets that a `[derived.NAME]` table makes from others: joined clips, and augmented copies."""
+"""Sets that a `[derived.NAME]` table makes from others: joined clips, and varied copies."""
 
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from zlib import crc32
@@ -10,37 +11,50 @@ import numpy as np
 
 from voxcue.audio.loading import UnreadableAudio, duration, load_audio
 from voxcue.audio.recording import Recording
-from voxcue.corpus.augment import augmented
+from voxcue.corpus.augment import varied
 from voxcue.corpus.intake import write_data
+from voxcue.corpus.sampling import sample
+from voxcue.engine.task_settings import Derived
 from voxcue.engine.workspace import Workspace
 from voxcue.models.folds import runs
 
 RATE = 16000
 LEVEL = 0.03
+VARIED = "_varied"
+"""After any set's name: its copies, as `[derived.varied]` makes them."""
+
+
+def recipe_of(workspace: Workspace, name: str) -> Derived | None:
+    derived = workspace.settings.derived
+    if name not in derived and name.endswith(VARIED):
+        return replace(derived["varied"], of=name.removesuffix(VARIED))
+    return derived.get(name)
 
 
 def sources(workspace: Workspace, name: str) -> list[str]:
     """The prepared sets that a set stands on: itself, unless it is derived."""
-    derived = workspace.settings.derived
-    pattern = derived[name].of if name in derived else name
-    found = sorted(path.name for path in (workspace.folder / "data").glob(pattern))
-    return list(filter(workspace.has, found))
+    if not (recipe := recipe_of(workspace, name)):
+        return [name] if workspace.has(name) else []
+    found = sorted(path.name for path in (workspace.folder / "data").glob(recipe.of))
+    return [each for each in found if workspace.has(each) and not recipe_of(workspace, each)]
 
 
 def derive(workspace: Workspace, name: str) -> bool:
-    """Bring data/NAME up to date, and say whether there was anything to make it from."""
-    recipe = workspace.settings.derived[name]
+    """Bring data/NAME up to date if it is derived, and say whether there is such a set."""
+    if not (recipe := recipe_of(workspace, name)):
+        return workspace.has(name)
     taken: list[Recording] = []
     for source in sources(workspace, name):
-        recordings = sorted(workspace.recordings(source), key=lambda r: crc32(r.speaker.encode()))
+        recordings = workspace.recordings(source)
         if recipe.join:
             folder = workspace.folder / "exp/derived" / name / source
-            pools = _pools(recordings, recipe.join)[: recipe.most]
+            shuffled = sorted(recordings, key=lambda r: crc32(r.speaker.encode()))
+            pools = _pools(shuffled, recipe.join)[: recipe.most]
             joined = [_joined(f"{source}-{n}", p, folder, recipe.join) for n, p in enumerate(pools)]
             workspace.once(folder, [pools, recipe.join], partial(_write_audio, joined, pools))
             recordings = joined
-        taken += recordings[: recipe.most]
-    if copies := augmented(taken, recipe.kinds, recipe.copies, seed=0):
+        taken += sample(recordings, recipe.most)
+    if copies := varied(taken, recipe.kinds, recipe.copies, recipe.cuts):
         write_data(workspace.folder / "data" / name, copies)
     return bool(copies)
 

@@ -15,6 +15,8 @@ from voxcue.prepare.layout import Corpus, keyed_lines, read_lists
 from voxcue.prepare.splits import by_split
 
 TASKS = ("verification", "nativeness", "proficiency", "languages")
+FIELD = ("accents", "children")
+"""Sets in field/ that the detectors of labels also learn from."""
 
 
 def prepare(folder: Path) -> Corpus:
@@ -24,6 +26,8 @@ def prepare(folder: Path) -> Corpus:
             f"{folder} has none of the folders {', '.join(TASKS)}: for audio of your own, "
             "use conf/folder.conf"
         )
+    field = folder / "field"
+    tables |= {name: read_data(field / name) for name in FIELD if (field / name).exists()}
     refuse([problem for table in tables.values() for problem in unnamed_speakers(table)])
     corpus = Corpus()
     if "verification" in tables:

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 
 from voxcue.audio.recording import Recording
-from voxcue.classification.training import FEWEST_GROUPS
+from voxcue.classification.rows import FEWEST_GROUPS
 from voxcue.corpus.headings import is_number
 
 log = logging.getLogger(__name__)

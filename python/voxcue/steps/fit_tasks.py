@@ -13,7 +13,7 @@ from pathlib import Path
 from statistics import median
 from typing import Any
 
-from voxcue.classification.training import FEWEST_GROUPS
+from voxcue.classification.rows import FEWEST_GROUPS
 from voxcue.corpus.naming import meaning
 from voxcue.engine.configuration import LABELS
 from voxcue.engine.workspace import ASR, Workspace

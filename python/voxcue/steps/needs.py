@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from voxcue.classification.rows import has_classes, task_named
 from voxcue.engine.workspace import Workspace
 from voxcue.verification.work import tested_sets
 
@@ -16,8 +17,8 @@ def needed_streams(workspace: Workspace) -> list[str]:
         if has_trials and settings.system[system].verify
         for stream in settings.representations(system)
     ]
-    for task in settings.task.values():
-        if any(workspace.has(each) for each in task.sets):
+    for task in (task_named(workspace, name) for name in settings.task):
+        if has_classes(workspace, task):
             listed = {*task.systems, *task.contrastive}
             for system in [*task.always, *listed.intersection(settings.systems)]:
                 own = task.representations.get(system)

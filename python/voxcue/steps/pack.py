@@ -6,6 +6,7 @@ from dataclasses import asdict
 from pathlib import Path
 
 from voxcue.classification.detector import Detector
+from voxcue.classification.examples import SPEECH
 from voxcue.combination.fusion import FUSION_FILE
 from voxcue.downloads import HUB
 from voxcue.engine.settings import Settings, fields_of, files_of
@@ -13,7 +14,6 @@ from voxcue.engine.tables import ConfTable
 from voxcue.engine.workspace import Workspace
 from voxcue.extractor import External
 from voxcue.pack import layout
-from voxcue.verification.sides import SPEECH
 from voxcue.verification.training import DESCRIPTION, Trained
 from voxcue.verification.work import (
     FUSION,

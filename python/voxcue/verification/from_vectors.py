@@ -13,6 +13,7 @@ import numpy as np
 
 from voxcue.arrays import Array, Arrays, load_arrays, save_arrays
 from voxcue.audio.frames import FRAMES_PER_SECOND
+from voxcue.classification.examples import SPEECH
 from voxcue.engine.settings import SystemSettings
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
@@ -24,7 +25,7 @@ from voxcue.verification.backends.plda import Plda
 from voxcue.verification.choice import Dev, candidates
 from voxcue.verification.kaldi_files import write_lists
 from voxcue.verification.scorer import Compensated, Scorer
-from voxcue.verification.sides import SPEECH, Side, as_labelled
+from voxcue.verification.sides import Side, as_labelled
 from voxcue.verification.system import ANY, System, gathered
 from voxcue.verification.training import Trained, mention_choice
 from voxcue.verification.trial_sets import SIDES_FILE, TrialSet

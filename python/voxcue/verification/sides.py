@@ -11,14 +11,13 @@ from voxcue.arrays import Array
 from voxcue.audio.frames import FRAMES_PER_SECOND
 from voxcue.audio.recording import Recording
 from voxcue.classification.detector import Detector
+from voxcue.classification.examples import SPEECH
 from voxcue.combination.categories import DURATION, Categories, likeness, unfamiliarity
 from voxcue.corpus.english import is_english
 from voxcue.engine.settings import SideInformation, SideKind, Trait
 from voxcue.kaldi.archives import Table
 from voxcue.verification.plan import Plan
 
-SPEECH = "vad"
-"""The stream that seconds of speech are counted in."""
 TRAITS: tuple[str, ...] = get_args(Trait)
 """Each is told by the detector of the task of that name."""
 KINDS: tuple[str, ...] = get_args(SideKind)

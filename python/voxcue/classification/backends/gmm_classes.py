@@ -15,6 +15,8 @@ from voxcue.ranges import Positive
 class GmmClasses(Classifier):
     """Takes GMM statistics. A score is the log-likelihood ratio to the background, per frame."""
 
+    is_absolute = True
+
     relevance: Positive = 16.0
 
     def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:

@@ -22,6 +22,8 @@ class Perplexity(Classifier):
     A score is minus the log of that mean, which for one recogniser is the log-likelihood per phone.
     """
 
+    is_absolute = True
+
     recognizers: tuple[CountOrZero, ...] = ()
     """Which of a value's phone strings to use; all by default."""
 

@@ -16,10 +16,16 @@ class Posteriors(Classifier):
     So a class need not be spelt as the model spells it.
     """
 
+    is_absolute = True
+
     gather: bool = False
     """Whether each other output also counts, for the class that gives it most probability."""
+    direct: bool = False
+    """Whether the outputs are the classes, as a task's `classes` lists them."""
 
     def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
+        if self.direct:
+            return {"stands_for": np.eye(len(values[0]), dtype=bool)}
         posteriors = np.exp(values)
         means = np.array([posteriors[classes == c].mean(axis=0) for c in range(classes.max() + 1)])
         stands_for = means == means.max(axis=1, keepdims=True)

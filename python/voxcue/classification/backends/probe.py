@@ -12,6 +12,8 @@ from voxcue.models.folds import balanced_weights
 from voxcue.models.ridge import Ridge, fit_ridge
 from voxcue.ranges import Limits, NonNegative, Positive
 
+ROWS_TO_WEIGH_LAYERS = 500
+
 
 @dataclass(frozen=True)
 class Probe(Classifier):
@@ -35,27 +37,38 @@ class Probe(Classifier):
 
     def train(self, values: Sequence[Array], classes: Array, speakers: Array) -> Arrays:
         layers, balance = _layers(values), balanced_weights(classes)
-        targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
         mean = np.average(layers, axis=0, weights=balance).astype(np.float32)
         gains = 1 / ((layers.std(axis=0) + 1e-6) * layers.shape[2] ** 0.5)
         layers -= mean
 
-        def fit(rows: Array) -> Ridge:
-            return fit_ridge(
-                rows.reshape(len(rows), -1), targets, balance, speakers, self.penalties
-            )
-
         if len(mean) > 1:
-            errors = np.array([fit(layers[:, n] * gains[n]).error for n in range(len(mean))])
-            shares = (errors.min() / errors) ** self.sharpness
-            gains *= np.sqrt(shares / shares.sum())[:, None]
-        ridge = fit(layers * gains)
+            some = _sample(balance)
+            own = layers[some] * gains, classes[some], speakers[some]
+            gains *= np.sqrt(self._shares(*own))[:, None]
+        layers *= gains
+        ridge = self._ridge(layers.reshape(len(layers), -1), classes, speakers)
         discriminant, offsets = _discriminant(ridge.held_out, classes)
         weights = (ridge.coefficients @ discriminant).reshape(*mean.shape, -1) * gains[..., None]
         return {"mean": mean, "weights": weights.astype(np.float32), "offsets": offsets}
 
     def score(self, model: Arrays, values: Sequence[Array]) -> Array:
         return np.tensordot(_layers(values) - model["mean"], model["weights"]) + model["offsets"]
+
+    def _shares(self, layers: Array, classes: Array, speakers: Array) -> Array:
+        layers = layers - np.average(layers, axis=0, weights=balanced_weights(classes))
+        each = layers.astype(np.float32).swapaxes(0, 1)
+        errors = np.array([self._ridge(layer, classes, speakers).error for layer in each])
+        shares = (errors.min() / errors) ** self.sharpness
+        return shares / shares.sum()
+
+    def _ridge(self, rows: Array, classes: Array, speakers: Array) -> Ridge:
+        targets = np.eye(classes.max() + 1)[classes] - 1 / (classes.max() + 1)
+        return fit_ridge(rows, targets, balanced_weights(classes), speakers, self.penalties)
+
+
+def _sample(weights: Array) -> Array:
+    size = min(len(weights), ROWS_TO_WEIGH_LAYERS)
+    return np.random.default_rng(0).choice(len(weights), size, False, weights / weights.sum())
 
 
 def _layers(values: Sequence[Array]) -> Array:
