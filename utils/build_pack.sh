@@ -1,17 +1,23 @@
 #!/usr/bin/env bash
-# Train the built-in pack, and put it in this checkout's package.
+# Train a built-in pack, and put it in this checkout's package.
 set -euo pipefail
 root=$(CDPATH='' cd -P -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
-usage="usage: $0 CORPORA WORK [options of run.sh]"
-corpora=${1:?$usage} work=${2:?$usage}
+usage="usage: $0 builtin|builtin_language CORPORA WORK [options of run.sh]"
+name=${1:?$usage} corpora=${2:?$usage} work=${3:?$usage}
 
-"$root/run.sh" --conf conf/builtin.conf --corpus "$corpora" --work "$work" "${@:3}"
-if [[ ! -d $work/model/systems/embedding ]]; then
-  echo "$0: the speaker model is missing: name it in VOXCUE_SPEAKER_MODEL" >&2
+case $name in
+builtin) options=(--corpus "$corpora") needed=systems/embedding ;;
+builtin_language) options=(--corpus "$corpora/languages" --labels language) needed=detectors/language ;;
+*) echo "$usage" >&2 && exit 1 ;;
+esac
+
+"$root/run.sh" --conf "conf/$name.conf" "${options[@]}" --work "$work" "${@:4}"
+if [[ ! -d $work/model/$needed ]]; then
+  echo "$0: the pack lacks $needed, as its pretrained model could not be had" >&2
   exit 1
 fi
 
-pack=$root/python/voxcue/pack/builtin
+pack=$root/python/voxcue/pack/$name
 rm -rf "$pack"
 cp -R "$work/model" "$pack"
 find "$pack" -name '.*' -delete # the work folder's bookkeeping

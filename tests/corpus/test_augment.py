@@ -1,7 +1,7 @@
 from collections import Counter
 
 from voxcue.audio.recording import Recording
-from voxcue.corpus.augment import augmented
+from voxcue.corpus.augment import augmented, varied
 
 KINDS = ["tel", "far"]
 
@@ -19,6 +19,18 @@ def test_copies_of_clean_sides_keep_speaker_and_session():
     assert len({copy.id for copy in copies + sides}) == 7
     assert len({copy.effect for copy in copies}) == 4
     assert copies[0].labels["session"] == "x"
+
+
+def test_varied_copies_are_cut_inside_their_recording_and_keep_a_real_channel():
+    sides = [side(f"a{n}", seconds=8, text="HELLO") for n in range(40)]
+    sides += [side("b1", seconds=2, text="HI"), side("c1", channel="far")]
+    *cuts, short, far = varied(sides, ["clean", "tel"], 1, [3, 6, 20])
+    assert {(c.labels["channel"], bool(c.effect), c.seconds) for c in cuts} == {
+        (kind, kind == "tel", seconds) for kind in ("clean", "tel") for seconds in (3, 6)
+    }
+    assert all(0 <= cut.start < cut.end <= 8 and "text" not in cut.labels for cut in cuts)
+    assert (short.end, short.labels["text"]) == (None, "HI")
+    assert (far.labels["channel"], far.effect) == ("far", "")
 
 
 def test_a_copy_depends_on_its_recording_and_the_seed_alone():

@@ -1,4 +1,7 @@
-"""Tell a label with a model pack: a table of id, label, and each class's log-odds."""
+"""Tell a label with a model pack: a table of id, label, and each class's log-odds.
+
+A recording without speech gets no label. The reasons go to NAME.skipped.tsv, beside --out.
+"""
 
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
@@ -6,7 +9,8 @@ from pathlib import Path
 from voxcue.commands.data import given_data
 from voxcue.commands.options import add_pack_arguments, job_count, open_pack
 from voxcue.files import write_tsv
-from voxcue.pack.skipped import mention
+from voxcue.ownership import claimed, is_stream
+from voxcue.pack.skipped import COLUMNS, mention
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -24,3 +28,7 @@ def run(args: Namespace) -> None:
     )
     write_tsv(args.out, ("id", "label", *classes), rows)
     mention(skipped)
+    reasons = args.out.with_suffix(".skipped.tsv")
+    if (skipped or reasons.exists()) and not is_stream(args.out):
+        with claimed(reasons, "voxcue classify", [args.data]):
+            write_tsv(reasons, COLUMNS, sorted(skipped))

@@ -20,7 +20,7 @@ from voxcue.corpus.trials import read_enrolments, read_trials, resolve_enrolment
 from voxcue.errors import examples
 from voxcue.files import whole_folder, write_text, write_tsv
 from voxcue.ownership import adopt
-from voxcue.pack.skipped import mention
+from voxcue.pack.skipped import COLUMNS, mention
 from voxcue.verification.plan import Plan
 from voxcue.verification.talkers import Talker, Talkers
 
@@ -67,7 +67,7 @@ def run(args: Namespace) -> None:
 
         # The trials that no system could judge hold 0, which a real score may be too.
         unscored = np.flatnonzero(np.all([np.isnan(own) for own in ratios.values()], axis=0))
-        write_tsv(folder / SKIPPED, ("id", "stream", "reason"), sorted(skipped))
+        write_tsv(folder / SKIPPED, COLUMNS, sorted(skipped))
         write_tsv(
             folder / UNSCORED,
             ("enrol", "test"),

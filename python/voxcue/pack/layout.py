@@ -9,7 +9,7 @@ fusion.json               calibrations and combinations
 
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -40,6 +40,8 @@ from voxcue.pack.migration import (
 )
 
 BUILT_IN = Path(__file__).with_name("builtin")
+BUILT_IN_LANGUAGE = Path(__file__).with_name("builtin_language")
+"""Apart, so that it can change while speakers who are enrolled with `BUILT_IN` stay valid."""
 MANIFEST = "pack.json"
 STREAMS, SYSTEMS, DETECTORS = "streams", "systems", "detectors"
 
@@ -53,6 +55,13 @@ class Contents:
     documents: Documents
     """Its JSON files, by their paths in it. Read them here, since they may have been migrated."""
     checksums: Checksums
+
+    def can_make(self, streams: Sequence[str]) -> bool:
+        """Whether the pretrained models that they stand on can be had."""
+        return all(self.settings.extractor(s).fetch() for s in self.settings.upstream(streams))
+
+    def verify_streams(self, streams: Sequence[str]) -> None:
+        self.checksums.verify_under(STREAMS, self.settings.upstream(streams))
 
     def fingerprint(self) -> str:
         """Of its files, so that it holds for any copy and in any release. Stores keep it."""

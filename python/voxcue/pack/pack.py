@@ -8,11 +8,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from voxcue.arrays import Array
 from voxcue.audio.recording import Recording
-from voxcue.classification.detector import DESCRIPTION, Detector
 from voxcue.combination.categories import Categories
 from voxcue.combination.fusion import DEFAULT, FUSION_FILE, Fusion
 from voxcue.engine.pipeline import Pipeline
@@ -22,6 +19,7 @@ from voxcue.pack.comparison import Comparison, Pairing
 from voxcue.pack.diariser import Diariser
 from voxcue.pack.front_end import Features, FrontEnd
 from voxcue.pack.inputs import Audio, Several, as_recording, as_recordings, refuse_namesakes
+from voxcue.pack.labeller import Labeller
 from voxcue.pack.matcher import Matcher
 from voxcue.pack.sample import MOST_RECORDINGS, sampled
 from voxcue.pack.skipped import Skipped
@@ -56,7 +54,7 @@ class Pack:
     def __init__(self, contents: layout.Contents, diarise: bool = True) -> None:
         self.folder, self.settings, self._contents = contents.folder, contents.settings, contents
         self._pipeline = Pipeline(self.settings, self.folder / layout.STREAMS)
-        self._diarises = diarise
+        self._labeller, self._diarises = Labeller(contents, self._pipeline), diarise
         fusion = contents.documents.get(FUSION_FILE)
         self._fusion = Fusion.from_plain(fusion) if fusion else Fusion({}, [], [], {})
         for name in self._fusion.names:
@@ -102,8 +100,7 @@ class Pack:
 
     @property
     def labels(self) -> list[str]:
-        paths = (name.split("/") for name in self._contents.documents)
-        return sorted(path[1] for path in paths if path[-1] == DESCRIPTION)
+        return sorted(self._labellers)
 
     def enrol(self, *audio: Several, system: str = DEFAULT) -> Speaker:
         recordings = as_recordings(audio, by_id=self.reads_embeddings)
@@ -146,14 +143,11 @@ class Pack:
         self, label: str, recordings: Sequence[Recording], jobs: int = 1
     ) -> tuple[Sequence[str], Array, Skipped]:
         """The classes, and a row of log-odds per recording."""
-        detector, skipped = self._detector(label), []
-        rows: dict[str, Array] = {}
-        front_end = self._verified(FrontEnd(self._pipeline, detector.streams))
-        for features in front_end.batches(recordings, jobs):
-            ids = list(features.sides)
-            rows.update(zip(ids, detector.log_odds(features.tables, ids), strict=True))
-            skipped += features.skipped
-        return detector.classes, np.array([rows[r.id] for r in recordings]), skipped
+        if label not in self.labels:
+            raise VoxcueError(
+                f"{self.folder} cannot tell '{label}', only: {', '.join(self.labels)}"
+            )
+        return self._labellers[label].classify(label, recordings, jobs)
 
     def score_all(
         self,
@@ -248,20 +242,10 @@ class Pack:
             self._contents.checksums.verify_under(layout.STREAMS, [diariser.embedding])
         return diariser
 
-    def _detector(self, label: str) -> Detector:
-        if label not in self.labels:
-            raise VoxcueError(
-                f"{self.folder} cannot tell '{label}', only: {', '.join(self.labels)}"
-            )
-        self._contents.checksums.verify_under(layout.DETECTORS, [label])
-        home = f"{layout.DETECTORS}/{label}"
-        whole = Detector.load(self.folder / home, self._contents.documents[f"{home}/{DESCRIPTION}"])
-        return whole.without(
-            [s.name for s in whole.systems if not self._can_make([s.representation])]
-        )
-
-    def _can_make(self, streams: Sequence[str]) -> bool:
-        return all(self.settings.extractor(s).fetch() for s in self.settings.upstream(streams))
+    @cached_property
+    def _labellers(self) -> dict[str, Labeller]:
+        labellers = [self._labeller]
+        return {label: labeller for labeller in labellers for label in labeller.labels}
 
     def _offered(self, names: Sequence[str]) -> list[str]:
         """Only what is asked about is fetched."""
@@ -275,7 +259,7 @@ class Pack:
         return {
             name: System.named(name, self.settings)
             for name in self.settings.system
-            if name in needed and self._can_make(self.settings.representations(name))
+            if name in needed and self._contents.can_make(self.settings.representations(name))
         }
 
     def _front_end(self, names: Sequence[str], use_labels: bool = False) -> FrontEnd:
@@ -291,17 +275,17 @@ class Pack:
         traits = sorted({"gender", *(t for kind in kinds for t in TRAITS_BEHIND.get(kind, ()))})
         options = self.settings.side_information
         self._contents.checksums.verify_under(layout.SYSTEMS, systems)
+        told = [trait for trait in traits if trait in self._labeller.labels]
         describer = Describer(
-            {t: self._detector(t).without(options.without) for t in traits if t in self.labels},
-            [stream for stream in self.settings.conditions(systems) if self._can_make([stream])],
+            {trait: self._labeller.detector(trait).without(options.without) for trait in told},
+            [s for s in self.settings.conditions(systems) if self._contents.can_make([s])],
             TRAITS if use_labels else options.given,
         )
         streams = [stream for system in systems.values() for stream in system.streams.values()]
         return self._verified(FrontEnd(self._pipeline, streams, describer, self._diariser))
 
     def _verified(self, front_end: FrontEnd) -> FrontEnd:
-        streams = self.settings.upstream([*front_end.streams, *front_end.describer.streams])
-        self._contents.checksums.verify_under(layout.STREAMS, streams)
+        self._contents.verify_streams([*front_end.streams, *front_end.describer.streams])
         return front_end
 
     def _scores(

@@ -5,7 +5,7 @@ import logging
 from voxcue.errors import examples
 
 Skipped = list[tuple[str, str, str]]
-"""Id, stream and reason."""
+COLUMNS = ("id", "stream", "reason")
 
 log = logging.getLogger(__name__)
 
