@@ -32,7 +32,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     first, second = map(as_recording, args.files, args.tracks)
-    result = open_pack(args).compare(first, second, args.system)
+    pack = open_pack(args)
+    result = pack.compare(first, second, args.system)
     mention(result.skipped)
     if args.json:
         print(json.dumps(asdict(result), indent=2))
@@ -46,6 +47,8 @@ def run(args: Namespace) -> None:
     print()
     if result.unfamiliar:
         print(f"{UNFAMILIAR}\n")
+    if not pack.settings.needs_audio:  # it has heard nothing to describe
+        return
     sides = (result.enrolment, result.enrolment_talkers), (result.test, result.test_talkers)
     for path, (side, talkers) in zip(args.files, sides, strict=True):
         if len(talkers) < 2:

@@ -64,7 +64,7 @@ class Pairing:
         """From each system's term in each trial of the plan."""
         shape = -1, len(self._models), len(self._keys)
         by_pair = {system: term.reshape(shape).mean(axis=0) for system, term in terms.items()}
-        ratios = np.sum(list(by_pair.values()), axis=0, dtype=float)
+        ratios = sum(by_pair.values(), np.zeros(shape[1:]))
         model, test = np.unravel_index(ratios.argmax(), ratios.shape)
         shares = {system: float(term[model, test]) for system, term in by_pair.items()}
         if ratios.size > 1:
