@@ -1,6 +1,7 @@
 """Dev's choice among a back end untrained, that back end trained, and its rival.
 
-Each must be clearly better than the simpler ones before it.
+Each must be clearly better than the simpler ones before it. The rival is tried without score
+normalisation first, since PLDA that has learnt from many speakers only gains noise from it.
 """
 
 from collections.abc import Callable, Mapping
@@ -8,7 +9,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
 
-from voxcue.arrays import load_arrays, save_arrays
+from voxcue.arrays import Arrays, load_arrays, save_arrays
 from voxcue.backends.base import Verifier
 from voxcue.combination.selection import is_clearly_better
 from voxcue.combination.trials import ScoredTrials
@@ -19,8 +20,6 @@ from voxcue.verification.scorer import Scorer
 from voxcue.verification.sides import Side
 from voxcue.verification.system import Reader, System
 
-UNTRAINED = "untrained"
-
 Train = Callable[[System, Path], object]
 """Fills a folder with a system's models and cohorts."""
 
@@ -29,6 +28,7 @@ class Candidate(NamedTuple):
     scorer: Scorer
     verify: ConfTable
     is_trained: bool = True
+    is_normalised: bool = True
 
 
 @dataclass(frozen=True)
@@ -61,14 +61,21 @@ def candidates(name: str, table: SystemSettings, train: Train, scratch: Path) ->
     for place, verify in enumerate(_back_ends(table)):
         system = System.of(name, replace(table, verify=verify))
         train(system, scratch / str(place))
-        found.append(Candidate(Scorer(system, scratch / str(place)), verify))
-    first = found[0].scorer
-    if not _can_go_untrained(first.system):
-        return found
-    for owner in first.system.streams:
-        model = first.system.verifier.untrained(load_arrays(first.folder / owner / "model"))
-        save_arrays(scratch / UNTRAINED / owner / "model", model)
-    return [Candidate(replace(first, folder=scratch / UNTRAINED), table.verify, False), *found]
+        scorer = Scorer(system, scratch / str(place))
+        if not place and _can_go_untrained(system):
+            plain = _without_cohort(scorer, system.verifier.untrained)
+            found.append(Candidate(plain, verify, is_trained=False, is_normalised=False))
+        elif place and table.norm != "none":
+            found.append(Candidate(_without_cohort(scorer, dict), verify, is_normalised=False))
+        found.append(Candidate(scorer, verify))
+    return found
+
+
+def _without_cohort(scorer: Scorer, change: Callable[[Arrays], Arrays]) -> Scorer:
+    folder = scorer.folder.with_suffix(".plain")
+    for owner in scorer.system.streams:
+        save_arrays(folder / owner / "model", change(load_arrays(scorer.folder / owner / "model")))
+    return replace(scorer, folder=folder)
 
 
 def _back_ends(table: SystemSettings) -> list[ConfTable]:

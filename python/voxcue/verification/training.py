@@ -51,6 +51,8 @@ class Trained:
     """By set, the recordings that it learnt from."""
     is_trained: bool = True
     """Unless dev showed no gain from that."""
+    is_normalised: bool = True
+    """Likewise."""
 
     @classmethod
     def load(cls, folder: Path) -> "Trained":
@@ -68,9 +70,8 @@ def mention_choice(name: str, table: SystemSettings, folder: Path) -> None:
     if not (trained := Trained.load(folder)).is_trained:
         log.info("%s is left untrained and unnormalised: dev shows no clear gain", name)
     elif trained.verify["backend"] != table.verify["backend"]:
-        log.info(
-            "%s is scored by %s, which is clearly better on dev", name, trained.verify["backend"]
-        )
+        how = str(trained.verify["backend"]) + ("" if trained.is_normalised else ", unnormalised")
+        log.info("%s is scored by %s, which is clearly better on dev", name, how)
 
 
 def train_nap(
@@ -132,7 +133,7 @@ def train_backends(
         trained = Trained.load(model)
         learnt = set(trained.background.get(set_name(data), ()))
         own = [recording for recording in recordings if recording.id in learnt] or recordings
-        if not trained.is_trained:
+        if not (trained.is_trained and trained.is_normalised):
             system = replace(system, normalisation=Normalisation("none"))
         sizes = [system.sizes, system.normalisation.kind != "none"]
         make = partial(_train_backend, system, own, rows, model)
@@ -149,13 +150,13 @@ def _train_nap(
     folder: Path,
 ) -> None:
     recordings = [recording for own in sets.values() for recording in own]
-    verify, is_trained, learnt = table.verify, True, set[str]()
+    verify, is_trained, is_normalised, learnt = table.verify, True, True, set[str]()
     if dev:
         with TemporaryDirectory(dir=folder) as scratch:
             tried = candidates(
                 system.name, table, lambda each, at: each.train(recordings, read, at), Path(scratch)
             )
-            scorer, verify, is_trained = dev.best(tried)
+            scorer, verify, is_trained, is_normalised = dev.best(tried)
         system = scorer.system
     for owner in system.streams:
         model, own = system.train_compensation(owner, recordings, read)
@@ -163,7 +164,7 @@ def _train_nap(
         save_matrices(folder / owner, model if is_trained else system.verifier.untrained(model))
         _save_transform(folder, model)
     background = {name: [r.id for r in own if r.id in learnt] for name, own in sets.items()}
-    Trained(table.representation, verify, background, is_trained).save(folder)
+    Trained(table.representation, verify, background, is_trained, is_normalised).save(folder)
 
 
 def _save_transform(folder: Path, model: Arrays) -> None:
