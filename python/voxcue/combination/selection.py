@@ -14,7 +14,6 @@ from voxcue.combination.combiner import Combiner
 from voxcue.combination.logistic import Penalties
 from voxcue.combination.regression import CombinerOptions, calibrate
 from voxcue.combination.trials import ScoredTrials
-from voxcue.evaluation.metrics import measure
 from voxcue.models.folds import balanced_weights
 
 FOLDS = 5
@@ -37,7 +36,14 @@ def cross_fit(options: CombinerOptions, dev: ScoredTrials) -> Array:
 
 
 def cllr(ratios: Array, is_target: Array) -> float:
-    return measure(np.nan_to_num(ratios), is_target)["cllr"]
+    return float(_losses(ratios, is_target).sum() / np.log(2))
+
+
+def _losses(ratios: Array, is_target: Array) -> Array:
+    """Each trial's part in the mean of the targets' and the nontargets' logarithmic loss."""
+    weights = balanced_weights(is_target.astype(int))
+    losses = np.logaddexp(0, np.nan_to_num(np.where(is_target, -ratios, ratios)))
+    return losses * weights / weights.sum()
 
 
 def is_clearly_better(system: str, other: str, dev: ScoredTrials) -> bool:
@@ -46,12 +52,10 @@ def is_clearly_better(system: str, other: str, dev: ScoredTrials) -> bool:
 
     def losses(name: str) -> Array:
         scale, offset = calibrate(name, dev)
-        ratios = np.nan_to_num(scale * dev.scores[name] + offset)
-        return np.logaddexp(0, np.where(dev.is_target, -ratios, ratios))
+        return _losses(scale * dev.scores[name] + offset, dev.is_target)
 
     speakers = np.unique(dev.speakers[:, 0], return_inverse=True)[1]
-    weights = balanced_weights(dev.is_target.astype(int))
-    gains = np.bincount(speakers, weights * (losses(other) - losses(system)))
+    gains = np.bincount(speakers, losses(other) - losses(system))
     if len(gains) < 2:
         return False
     error = gains.std(ddof=1) / np.sqrt(len(gains))

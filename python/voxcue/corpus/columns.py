@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
-from pyarrow import csv
+from pyarrow import compute, csv
 
 from voxcue.arrays import Array
 from voxcue.corpus.headings import Heading, cells, is_number, role
@@ -37,16 +37,15 @@ class Words(NamedTuple):
 
     @classmethod
     def of(cls, column: Column) -> "Words":
-        if column.type == SMALL_WORD:
+        if column.null_count:
+            column = column.cast(pa.string()).fill_null("")
+        elif column.type == SMALL_WORD:
             column = column.cast(WORD)
-        encoded = column.dictionary_encode(null_encoding="encode").combine_chunks()
-        indices = encoded.indices
-        words = [word or "" for word in encoded.dictionary.to_pylist()]
-        if indices.null_count:
-            indices, words = indices.fill_null(len(words)), [*words, ""]
-        distinct, order = np.unique(np.array(words, dtype=object), return_inverse=True)
-        rows: Array = np.from_dlpack(indices)
-        return cls(distinct, order.astype(np.int32)[rows])
+        encoded = column.dictionary_encode().combine_chunks()
+        order = compute.sort_indices(encoded.dictionary)
+        words = np.array(encoded.dictionary.take(order).to_pylist(), object)
+        rows: Array = np.from_dlpack(encoded.indices)
+        return cls(words, np.from_dlpack(order).argsort().astype(np.int32)[rows])
 
     def among(self, wanted: Collection[str]) -> Array:
         """Which rows hold one of these lower-case words."""

@@ -41,6 +41,8 @@ def _test_positions(offered: Trials, wanted: Trials) -> Array:
 
 
 def _positions(names: Array, among: Array) -> Array:
+    if np.array_equal(names, among):
+        return np.arange(len(names), dtype=np.int32)
     index = {name: position for position, name in enumerate(among)}
     return np.array([index.get(name, -1) for name in names], dtype=np.int32)
 

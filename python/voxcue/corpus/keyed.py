@@ -14,6 +14,8 @@ from voxcue.errors import VoxcueError
 
 Strings = Any
 """An Arrow array."""
+CHARACTERS_AT_ONCE = 1 << 20
+"""So few that the copies made of them stay in the processor's cache."""
 
 
 def strings(words: Iterable[str]) -> Strings:
@@ -26,12 +28,19 @@ def as_numpy(column: Strings) -> Array:
 
 def read_pairs(path: Path) -> tuple[Strings, Strings, Array]:
     """Of each line that is not blank: its first word, the rest, and its number."""
+    blocks = [_pairs("")]
     with open_text(path) as file:
-        lines = compute.split_pattern(strings([file.read()]), "\n").flatten()
-    lines = compute.ascii_trim_whitespace(lines)
-    filled = as_numpy(compute.binary_length(lines)) > 0
-    keys, rest = halves(compute.ascii_split_whitespace(lines.filter(filled), max_splits=1))
-    return keys, rest, np.flatnonzero(filled) + 1
+        while text := file.read(CHARACTERS_AT_ONCE) + file.readline():
+            blocks.append(_pairs(text))
+    keys, rest, filled = map(pa.concat_arrays, zip(*blocks, strict=True))
+    return keys, rest, np.flatnonzero(as_numpy(filled)) + 1
+
+
+def _pairs(text: str) -> tuple[Strings, Strings, Any]:
+    lines = compute.split_pattern(strings([text.removesuffix("\n")]), "\n").flatten()
+    lines = compute.ascii_trim_whitespace(lines[: None if text else 0])
+    filled = compute.not_equal(lines, "")
+    return *halves(compute.ascii_split_whitespace(lines.filter(filled), max_splits=1)), filled
 
 
 def halves(parts: Any) -> tuple[Strings, Strings]:
@@ -80,13 +89,18 @@ class Keyed(NamedTuple):
         return cls(keys, values).only(rows[rows == firsts])
 
     def only(self, rows: Array) -> "Keyed":
+        if np.array_equal(rows, np.arange(len(self.keys))):
+            return self
         return Keyed(self.keys.take(rows), self.values.take(rows))
 
     def of(self, keys: Strings) -> Strings:
         """Their values; null where there is none."""
         if keys.equals(self.keys):
             return self.values
-        return self.values.take(compute.index_in(keys, self.keys))
+        own = self
+        if 4 * len(keys) < len(self.keys):  # hashing the longer side would take most of the time
+            own = self.only(compute.indices_nonzero(compute.is_in(self.keys, keys)))
+        return own.values.take(compute.index_in(keys, own.keys))
 
     def lines(self) -> bytes:
         """Keys without a value are left out."""

@@ -17,7 +17,7 @@ from voxcue.corpus.trials import Trials
 from voxcue.errors import VoxcueError, examples
 from voxcue.files import whole_file
 
-LINES_AT_ONCE = 1 << 18
+LINES_AT_ONCE = 1 << 12
 HEADER = "enrol test score"
 
 
@@ -60,8 +60,8 @@ def write_scores(path: Path, trials: Trials, scores: Array) -> None:
         for start in range(0, len(trials), LINES_AT_ONCE):
             part = slice(start, start + LINES_AT_ONCE)
             enrol, test = trials.enrol_ids[trials.enrol[part]], trials.test_ids[trials.test[part]]
-            lines = zip(enrol.tolist(), test.tolist(), scores[part].tolist(), strict=True)
-            file.write("".join([f"{model} {key} {score:.7g}\n" for model, key, score in lines]))
+            words = np.column_stack([enrol, test, scores[part].astype(object)])
+            file.write("%s %s %.7g\n" * len(words) % tuple(words.ravel().tolist()))
 
 
 def _joined(listing: Listing, trials: Trials) -> tuple[Ids, Join]:

@@ -4,6 +4,7 @@ import logging
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 from pathlib import Path
 
 import numpy as np
@@ -129,13 +130,14 @@ def resolve_enrolments(
 
     Refuses any id, on either side, that the data lacks.
     """
-    by_speaker = defaultdict(list)
-    for recording in recordings:
-        by_speaker[recording.speaker].append(recording.id)
-    known = {recording.id: [recording.id] for recording in recordings}
-    meanings = {**by_speaker, **known, **(enrolments or {})}
-    groups = [meanings.get(model, [model]) for model in trials.enrol_ids]
-    if unknown := sorted({key for keys in (*groups, trials.test_ids) for key in keys} - set(known)):
+    known, meanings = dict.fromkeys(recording.id for recording in recordings), defaultdict(list)
+    if speakers := {model for model in trials.enrol_ids if model not in known}:
+        for recording in recordings:
+            if recording.speaker in speakers:
+                meanings[recording.speaker].append(recording.id)
+    meanings.update(enrolments or {})
+    groups = [meanings.get(model) or [model] for model in trials.enrol_ids]
+    if unknown := sorted({key for key in chain(trials.test_ids, *groups) if key not in known}):
         raise VoxcueError(
             f"{name} has {len(unknown)} ids that are not in the data ({examples(unknown)}): "
             f"use its ids ({examples(known)}), or list each model's recordings in an enrol file"

@@ -24,8 +24,9 @@ class Sums(NamedTuple):
         mean = vectors.mean(axis=0)
         centred, mean = vectors - mean, mean.astype(np.float64)
         own, counts, totals = _by_speaker(centred, speakers, np.ones(len(speakers)))
-        cross = np.outer(totals.sum(axis=0, dtype=np.float64) + len(vectors) * mean / 2, mean)
-        squares = centred.T @ centred + cross + cross.T
+        half = totals.sum(axis=0, dtype=np.float64) + len(vectors) * mean / 2
+        squares = np.array([half, mean]).T @ np.array([mean, half])
+        squares += centred.T @ centred
         return cls(own, counts, totals + counts[:, None] * mean, squares)
 
     @classmethod

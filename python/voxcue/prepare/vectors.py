@@ -4,8 +4,10 @@ import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
+import pyarrow as pa
 from pyarrow import compute
 
 from voxcue.audio.recording import Recording
@@ -27,6 +29,10 @@ MOST_CANDIDATES, RECORDINGS_EACH = 1000, 10
 MOST_NONTARGETS = 40_000
 SESSIONS = ("utt2session", "utt2uniq", "segments")
 """The first of these files that is there tells which recordings are too alike for a trial."""
+ID, SPEAKERS = "id", "utt2spk"
+
+Rows = Any
+"""An Arrow record batch of recordings: their ids, and a column for each file that they get."""
 
 
 def prepare(
@@ -59,21 +65,23 @@ def prepare(
             )
             corpus.lists |= lists
             if not others:  # one utt2spk for everyone
-                speakers["train"] = _without(speakers["train"], speakers[split].values)
+                rest = _are_others(speakers["train"].values, speakers[split].values)
+                speakers["train"] = speakers["train"].only(np.flatnonzero(as_numpy(rest)))
     refuse_shared({split: set(as_numpy(own.values.unique())) for split, own in speakers.items()})
 
-    speakers["train"] = _with_vectors(speakers["train"], places, training)
-    for split, own in _held_out(corpus, speakers, background).items():
-        speakers[split], labels[split] = own, background
-        speakers["train"] = _without(speakers["train"], own.values)
+    sets = {split: _described(own, labels[split], places) for split, own in speakers.items()}
+    sets["train"] = _with_vectors(sets["train"], places, training)
+    for split, own in _held_out(corpus, sets, background).items():
+        sets[split], labels[split] = _described(own, background, places), background
+        sets["train"] = sets["train"].filter(_are_others(sets["train"][SPEAKERS], own.values))
     files = {
         name: text for each in corpus.lists.items() for name, text in list_files(*each).items()
     }
-    for split, own in speakers.items():
-        files |= _set_files(split, own, labels[split], places)
+    for split, rows in sets.items():
+        files |= _set_files(split, rows, labels[split])
     for system, patterns in scores.items():
         files |= score_files(system, found(setup, patterns), corpus)
-    log.info("recordings: %s", ", ".join(f"{s} {len(own.keys)}" for s, own in speakers.items()))
+    log.info("recordings: %s", ", ".join(f"{split} {len(rows)}" for split, rows in sets.items()))
     log.info("trials: %s", ", ".join(f"{n} {len(t.trials)}" for n, t in corpus.lists.items()))
     return Corpus(files=files)
 
@@ -82,35 +90,41 @@ def _labelled(setup: Path, patterns: Globs) -> list[Path]:
     return [folder for folder in found(setup, patterns) if (folder / "utt2spk").is_file()]
 
 
-def _without(speakers: Keyed, names: Strings) -> Keyed:
-    return speakers.only(np.flatnonzero(~as_numpy(compute.is_in(speakers.values, names.unique()))))
+def _are_others(speakers: Strings, names: Strings) -> Strings:
+    return compute.invert(compute.is_in(speakers, names.unique()))
 
 
-def _with_vectors(speakers: Keyed, places: Keyed, folders: Sequence[Path]) -> Keyed:
-    rows = np.flatnonzero(as_numpy(places.of(speakers.keys).is_valid()))
-    if not len(rows):
+def _described(speakers: Keyed, labels: Labels, places: Keyed) -> Rows:
+    keys, names = speakers
+    return pa.record_batch(
+        {ID: keys, SPEAKERS: names, INDEX: places.of(keys), FRAMES: labels.frames.of(keys)}
+    )
+
+
+def _with_vectors(rows: Rows, places: Keyed, folders: Sequence[Path]) -> Rows:
+    if (lacking := rows[INDEX].null_count) == len(rows):
         raise VoxcueError(
             f"{folders[0] / 'utt2spk'} has no training recording with a vector: its ids are "
-            f"{examples(speakers.keys[:9].to_pylist()) or 'all of speakers in the trials'}, and "
+            f"{examples(rows[ID][:9].to_pylist()) or 'all of speakers in the trials'}, and "
             f"the vectors' {examples(places.keys[:9].to_pylist())}. Give both the same ids"
         )
-    if lacking := len(speakers.keys) - len(rows):
-        log.warning("%d of %d training recordings have no vector", lacking, len(speakers.keys))
-    return speakers.only(rows)
+    if lacking:
+        log.warning("%d of %d training recordings have no vector", lacking, len(rows))
+    return rows.filter(rows[INDEX].is_valid()) if lacking else rows
 
 
-def _held_out(corpus: Corpus, speakers: Mapping[str, Keyed], labels: Labels) -> dict[str, Keyed]:
+def _held_out(corpus: Corpus, sets: Mapping[str, Rows], labels: Labels) -> dict[str, Keyed]:
     """For each split that has no list, some training speakers. `corpus` gains their trials."""
-    if len(speakers) == 3:
+    if len(sets) == 3:
         return {}
-    names, numbers = numbered(speakers["train"].values)
+    names, numbers = numbered(sets["train"][SPEAKERS])
     lots = np.random.default_rng(0).permutation(len(names))
     lots[np.bincount(numbers) < 2] += len(names)
     rows = np.flatnonzero((lots.argsort().argsort() < MOST_CANDIDATES)[numbers])
-    keys = speakers["train"].keys.take(rows[turns(numbers[rows]) < RECORDINGS_EACH])
+    keys = sets["train"][ID].take(rows[turns(numbers[rows]) < RECORDINGS_EACH])
     files = (name for name in SESSIONS if any((f / name).exists() for f in labels.folders))
     sessions = labels.read(next(files, SESSIONS[0])).of(keys).to_pylist()
-    corpus.sets = {split: [Recording(split)] for split in speakers}
+    corpus.sets = {split: [Recording(split)] for split in sets}
     corpus.sets["train"] = [
         replace(r, labels={**r.labels, "session": (session or r.id).split()[0]})
         for r, session in zip(labels.recordings(keys), sessions, strict=True)
@@ -129,14 +143,10 @@ def _held_out(corpus: Corpus, speakers: Mapping[str, Keyed], labels: Labels) -> 
     }
 
 
-def _set_files(split: str, speakers: Keyed, labels: Labels, places: Keyed) -> dict[str, bytes]:
-    keys, names = speakers.keys, speakers.values.unique().sort()
-    tables = {
-        "utt2spk": speakers,
-        INDEX: Keyed(keys, places.of(keys)),
-        FRAMES: Keyed(keys, labels.frames.of(keys)),
-        "spk2gender": Keyed(names, labels.genders.of(names)),
-    }
+def _set_files(split: str, rows: Rows, labels: Labels) -> dict[str, bytes]:
+    keys, names = rows[ID], rows[SPEAKERS].unique().sort()
+    tables = {name: Keyed(keys, rows[name]) for name in (SPEAKERS, INDEX, FRAMES)}
+    tables["spk2gender"] = Keyed(names, labels.genders.of(names))
     files = {f"{split}/{name}": text for name, table in tables.items() if (text := table.lines())}
     if f"{split}/{INDEX}" not in files:
         raise VoxcueError(

@@ -1,5 +1,6 @@
 """Calibrate and combine the systems on dev, write scores, and measure the lists with a key."""
 
+import gc
 from argparse import ArgumentParser, Namespace
 from dataclasses import replace
 from pathlib import Path
@@ -35,6 +36,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
+    gc.disable()  # as in verify_vectors
     splits = [trial_set(args, folder) for folder in args.data] if args.data else work.tested_sets()
     if not splits:
         raise VoxcueError("data/trials has no dev lists: run stage 0 first")

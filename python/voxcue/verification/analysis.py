@@ -18,7 +18,8 @@ from voxcue.combination.trials import ScoredTrials
 from voxcue.engine.jobs import Jobs
 from voxcue.evaluation.intervals import detection_difference, detection_intervals
 from voxcue.evaluation.results import Result, write_results
-from voxcue.files import write_tsv
+from voxcue.files import write_text, write_tsv
+from voxcue.spreadsheets import tsv_lines
 from voxcue.verification.sides import KINDS
 
 TASK = "verification"
@@ -49,8 +50,9 @@ class Analysis:
         for stem, trials in self.lists.items():
             kinds = [k for k in KINDS if any(k in cell for cell in trials.categories.cells)]
             cells = [[cell.get(kind, "") for kind in kinds] for cell in trials.categories.cells]
-            rows = (cells[cell] for cell in trials.categories.cell)
-            write_tsv(folder / "categories" / f"{stem}.tsv", kinds, rows)
+            header, *lines = tsv_lines(kinds, cells).splitlines(keepends=True)
+            text = header + "".join(np.array(lines, object)[trials.categories.cell])
+            write_text(folder / "categories" / f"{stem}.tsv", text)
 
     @property
     def _eval_lists(self) -> dict[str, ScoredTrials]:
@@ -82,7 +84,7 @@ class Analysis:
     def _side_information(self) -> Iterator[tuple[object, ...]]:
         """Each named set with no side information, then with one more kind a row."""
         calls = []
-        for name, combiner in self.fusion.combinations.items():
+        for name, combiner in self.fusion.combinations.items() if self._eval_lists else ():
             options = combiner.options
             names = self.dev.categories.names(options.side_information)
             varying = {

@@ -33,7 +33,6 @@ from voxcue.verification.vector_sets import VectorSet
 from voxcue.verification.work import NORMALISED, SIDES, SYSTEMS
 
 LENGTH = StatedLength()
-MOST_FOR_CONDITIONS = 10_000
 
 
 def verify(workspace: Workspace, names: Sequence[str], sets: Sequence[TrialSet]) -> None:
@@ -82,21 +81,23 @@ def _train_streams(
             )
         if isinstance(extractor, Conditions):
             conditions[stream] = extractor
-        make = partial(_train_stream, extractor, train)
-        workspace.once(
-            workspace.pipeline.model_folder(stream), [repr(extractor), train.inputs], make
-        )
+        most, folder = settings.verification.background, workspace.pipeline.model_folder(stream)
+        make = partial(_train_stream, extractor, train, most)
+        workspace.once(folder, [repr(extractor), train.inputs, most], make)
     return conditions
 
 
 def _train_stream(
-    extractor: StatedLength | ArchiveEmbedding | Conditions, train: VectorSet, folder: Path
+    extractor: StatedLength | ArchiveEmbedding | Conditions,
+    train: VectorSet,
+    most: int,
+    folder: Path,
 ) -> None:
     model = LENGTH.fitted(train.seconds)
     if isinstance(extractor, ArchiveEmbedding):
         model = {"size": np.array(train.size)}
     elif isinstance(extractor, Conditions):
-        recordings, vectors = train.sample(MOST_FOR_CONDITIONS)
+        recordings, vectors = train.sample(most)
         seconds = LENGTH.filled(model, np.array([r.seconds or 0 for r in recordings]))
         frames = dict(zip(vectors, seconds * FRAMES_PER_SECOND, strict=True))
         tables = {str(extractor.vectors): vectors, extractor.vad: frames}
@@ -154,7 +155,7 @@ def _choose(
         tried = candidates(name, table, partial(_train, train), Path(scratch))
         best = Dev(dev.plan, dev.sides, dev.key(), lambda _: on_dev).best(tried)
         (best.scorer.folder / ANY).rename(folder / ANY)
-    Trained(table.representation, best.verify, {}, best.is_trained).save(folder)
+    Trained(table.representation, best.verify, {}, best.is_trained, best.is_normalised).save(folder)
 
 
 def _train(train: VectorSet, system: System, folder: Path) -> None:

@@ -53,6 +53,8 @@ class Plan:
     @classmethod
     def joined(cls, plans: Sequence["Plan"]) -> "Plan":
         """One after another, with each model once however many lists have it."""
+        if len(plans) == 1:
+            return plans[0]
         own = [[(g, p.left_out.get(n, "")) for n, g in enumerate(p.groups)] for p in plans]
         models = {model: n for n, model in enumerate(sorted(dict.fromkeys(chain(*own))))}
         test_ids = dict.fromkeys(chain(*(plan.test_ids for plan in plans)))
@@ -99,15 +101,11 @@ class Plan:
 
 def _tests_of_own_model(trials: "Trials", models: Sequence[tuple[str, ...]]) -> Array:
     """The trials whose test is enrolled too. One that names a recording twice is meant so."""
-    width, places = len(trials.test_ids), {key: n for n, key in enumerate(trials.test_ids)}
-    enrolled = [
-        n * width + places[key]
-        for n, (name, group) in enumerate(zip(trials.enrol_ids, models, strict=True))
-        for key in group
-        if key in places and group != (name,)
-    ]
-    if not enrolled:
+    named = [n for n, name in enumerate(trials.enrol_ids) if models[n] != (name,)]
+    if not named:
         return np.zeros(0, int)
+    width, places = len(trials.test_ids), {key: n for n, key in enumerate(trials.test_ids)}
+    enrolled = [n * width + places[key] for n in named for key in models[n] if key in places]
     return np.flatnonzero(np.isin(trials.enrol * np.int64(width) + trials.test, enrolled))
 
 

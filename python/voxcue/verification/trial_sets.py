@@ -90,6 +90,7 @@ class TrialSet:
         speaker = {r.id: r.speaker for r in self.recordings}
         firsts = [group[0] for group in self.plan.whole_groups()]
         names = [speaker[key] for key in (*firsts, *self.plan.test_ids)]
-        numbers = np.unique(names, return_inverse=True)[1].astype(np.int32)
+        places = {name: place for place, name in enumerate(sorted(set(names)))}
+        numbers = np.array([places[name] for name in names], np.int32)
         models, tests = np.split(numbers, [len(firsts)])
         return np.column_stack([models[self.plan.enrol], tests[self.plan.test]])

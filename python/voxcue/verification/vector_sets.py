@@ -3,7 +3,7 @@
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import TypeVar
@@ -20,8 +20,9 @@ from voxcue.kaldi.index import Index
 from voxcue.kaldi.vectors import INDEX, as_vector
 
 T = TypeVar("T")
+Sample = tuple[list[Recording], dict[str, Array]]
 
-VECTORS_AT_ONCE = 2048
+VECTORS_AT_ONCE = 4096
 MOST_THREADS = 8
 
 
@@ -30,6 +31,7 @@ class VectorSet:
     """Rows are those of its index."""
 
     folder: Path
+    _samples: dict[int, Sample] = field(default_factory=dict, repr=False, compare=False)
 
     @cached_property
     def index(self) -> Index:
@@ -88,11 +90,16 @@ class VectorSet:
             for results in pool.map(called, batches):
                 yield from results
 
-    def sample(self, most: int) -> tuple[list[Recording], dict[str, Array]]:
+    def sample(self, most: int) -> Sample:
         """A few of each speaker in turn, and their vectors."""
-        rows, vectors = self.read(np.sort(self._in_turns[:most]))
-        recordings = self.labels.recordings(self.keys.take(rows))
-        return recordings, {r.id: vector for r, vector in zip(recordings, vectors, strict=True)}
+        if most not in self._samples:
+            rows, vectors = self.read(np.sort(self._in_turns[:most]))
+            recordings = self.labels.recordings(self.keys.take(rows))
+            self._samples[most] = (
+                recordings,
+                dict(zip((r.id for r in recordings), vectors, strict=True)),
+            )
+        return self._samples[most]
 
     @cached_property
     def _in_turns(self) -> Array:

@@ -38,10 +38,8 @@ class Plda(EmbeddingVerifier):
         return model | _single(offset=offset, basis=basis, between=between)
 
     def prepare(self, model: Arrays, values: Sequence[Any]) -> Array:
-        rows = (_projected(model, np.asarray(values, np.float32)) - model["offset"]) @ model[
-            "basis"
-        ]
-        return (rows - model.get("centre", 0)).astype(np.float32, copy=False)
+        rows = _projected(model, np.asarray(values, np.float32)) - model["offset"]
+        return (rows @ model["basis"] - model.get("centre", 0)).astype(np.float32, copy=False)
 
     def enrol(self, model: Arrays, prepared: Array, groups: Sequence[Sequence[int]]) -> Array:
         counts = np.array([len(group) for group in groups], np.float32)
@@ -53,7 +51,8 @@ class Plda(EmbeddingVerifier):
 
 def _projected(model: Arrays, vectors: Array) -> Array:
     """With a mean square of 1."""
-    rows = (vectors - model["mean"]) @ model["lda"]
+    rows = vectors @ model["lda"]
+    rows -= model["mean"] @ model["lda"]
     rows *= np.sqrt(rows.shape[1] / np.maximum(np.vecdot(rows, rows), 1e-20))[:, None]
     return rows
 
