@@ -161,5 +161,5 @@ def test_the_pack_scores_as_the_recipe_did(finished, tmp_path):
     speakers = ["--data", str(finished / "data/test"), "--speakers", str(tmp_path / "store")]
     assert main(["enrol", *pack, *speakers]) == 0
     assert main(["identify", *pack, *speakers, "--out", str(tmp_path / "who.tsv")]) == 0
-    _, *found = read_tsv(tmp_path / "who.tsv")
-    assert np.mean([key.startswith(f"{speaker}-") for key, speaker, *_ in found]) > 0.8
+    header, *found = read_tsv(tmp_path / "who.tsv")
+    assert np.mean([row[0][:-2] == row[header.index("candidate_1")] for row in found]) > 0.8
