@@ -23,6 +23,7 @@ def race(work: Path) -> list[Row]:
     ubm = workspace.settings.extractor(STREAM)
     assert isinstance(ubm, GmmStatistics)
     held_out = workspace.shard_folders(ubm.frames, "dev")[0] / "value.ark"
+    workspace.extract([ubm.frames], ["train"])  # the recipe may have needed only some
     frames = work / "exp/streams" / ubm.frames / "train/value.scp"
 
     # A work folder that has the frames, and nothing made from them.

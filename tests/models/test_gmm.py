@@ -40,7 +40,7 @@ def test_an_em_step_is_scikit_learns(frames, any_device):
 
 def test_training_is_as_good_as_scikit_learns(frames, gmm):
     theirs = GaussianMixture(8, covariance_type="diag", random_state=0).fit(frames)
-    assert gmm.moments(frames).per_frame > theirs.score(frames) - 0.05
+    assert gmm.log_likelihoods(frames).mean() > theirs.score(frames) - 0.05
 
 
 def test_kaldi_reads_the_model_and_agrees_on_likelihoods(frames, gmm):
@@ -56,8 +56,18 @@ def test_top_gaussians_are_those_that_kaldi_selects(frames, gmm, any_device):
         kaldi.run("gmm-gselect", "--n=2", "ubm", kaldi.write("x", {"a": frames}), "ark:selected")
         selected = ("--gselect=ark:selected", "ubm")
         theirs = kaldi.filter("gmm-global-get-frame-likes", {"a": frames}, *selected)["a"]
-    assert gmm.moments(frames, top=2).per_frame == pytest.approx(theirs.mean(), abs=1e-4)
-    assert gmm.moments(frames, top=2).per_frame < gmm.moments(frames).per_frame
+    np.testing.assert_allclose(gmm.log_likelihoods(frames, top=2), theirs, atol=1e-3)
+    assert theirs.mean() < gmm.log_likelihoods(frames).mean()
+    winners = np.bincount(gmm.posteriors(frames).argmax(axis=1), minlength=8)
+    np.testing.assert_allclose(gmm.moments(frames, top=1)[:, 0], winners, atol=1e-2)
+
+
+def test_frames_in_columns_and_far_from_every_gaussian_are_summed(frames, gmm):
+    far = np.asfortranarray(100.0 * frames, float)
+    sums = gmm.moments(far, order=1)
+    np.testing.assert_allclose(sums[:, 0], gmm.posteriors(far).sum(axis=0), atol=0.1)
+    np.testing.assert_allclose(sums[:, 1:].sum(axis=0), far.sum(axis=0), rtol=1e-3)
+    assert not gmm.moments(far[:0]).any()
 
 
 def test_map_moves_each_mean_by_its_share_of_the_evidence(frames, gmm):

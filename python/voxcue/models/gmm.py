@@ -15,6 +15,7 @@ import numpy as np
 
 from voxcue.arrays import Array, Arrays, DeviceArray, device, namespace, to_device, to_numpy
 from voxcue.models.densities import NEGLIGIBLE, coefficients, expand, exponentiate
+from voxcue.models.gmm_sums import posterior_sums
 
 log = logging.getLogger(__name__)
 
@@ -24,21 +25,6 @@ STEP_PER_GAUSSIAN = 100
 """Frames in each EM step while a model grows."""
 VARIANCE_FLOOR = 1e-3
 """As a share of the data's variance."""
-
-
-@dataclass(frozen=True)
-class Moments:
-    """Posterior-weighted sums over frames: a row per Gaussian, [count, sum x, sum x^2]."""
-
-    sums: Array
-    log_likelihood: float
-
-    def __add__(self, other: "Moments") -> "Moments":
-        return Moments(self.sums + other.sums, self.log_likelihood + other.log_likelihood)
-
-    @property
-    def per_frame(self) -> float:
-        return self.log_likelihood / float(self.sums[:, 0].sum())
 
 
 @dataclass(frozen=True)
@@ -58,28 +44,34 @@ class Gmm:
     def coefficients(self) -> Array:
         return coefficients(self.weights, self.means, 1 / self.variances)
 
-    def moments(self, frames: Array, order: int = 2, top: int = 0) -> Moments:
-        """Sums up to `order`; with `top`, only each frame's likeliest Gaussians share in it."""
+    def moments(self, frames: Array, order: int = 2, top: int = 0) -> Array:
+        """Posterior-weighted sums, a row per Gaussian: [count, sum x, sum x^2] up to `order`.
+
+        With `top`, only each frame's likeliest Gaussians share in it.
+        """
         width = 1 + order * self.means.shape[1]
-        sums, log_likelihood = to_device(np.zeros((len(self.weights), width))), 0.0
-        xp = namespace(sums)
-        for expanded, shares, totals, likelihoods in self._blocks(frames, top):
+        if device() == "cpu" and not top:
+            sums = np.zeros((width, len(self.weights))).T
+            for expanded in self._expanded(frames):
+                sums += posterior_sums(self.coefficients, expanded, width)
+            return np.ascontiguousarray(sums)
+        sums = to_device(np.zeros((len(self.weights), width)))
+        for expanded, shares, totals, _ in self._blocks(frames, top):
             # Dividing the frames costs less than dividing the shares.
             sums += shares @ (expanded[:, :width] / totals[:, None])
-            log_likelihood += xp.sum(likelihoods, dtype=xp.float64)
-        return Moments(to_numpy(sums), float(log_likelihood))
+        return to_numpy(sums)
 
     def posteriors(self, frames: Array) -> Array:
         blocks = [to_numpy(shares / totals).T for _, shares, totals, _ in self._blocks(frames)]
         return np.concatenate(blocks) if blocks else np.zeros((0, len(self.weights)), np.float32)
 
-    def log_likelihoods(self, frames: Array) -> Array:
-        blocks = [to_numpy(likelihoods) for *_, likelihoods in self._blocks(frames)]
+    def log_likelihoods(self, frames: Array, top: int = 0) -> Array:
+        blocks = [to_numpy(likelihoods) for *_, likelihoods in self._blocks(frames, top)]
         return np.concatenate(blocks) if blocks else np.zeros(0, np.float32)
 
     def statistics(self, frames: Array, top: int = 0) -> Array:
         """A row per Gaussian: its count, then its summed deviations in standard deviations."""
-        sums = self.moments(frames, order=1, top=top).sums
+        sums = self.moments(frames, order=1, top=top)
         sums[:, 1:] = (sums[:, 1:] - sums[:, :1] * self.means) / np.sqrt(self.variances)
         return sums.astype(np.float32)
 
@@ -93,12 +85,9 @@ class Gmm:
 
         The posteriors have a row per Gaussian, since reducing over rows is what vectorises.
         """
-        gaussians, placed = to_device(self.coefficients), to_device(frames)
+        gaussians = to_device(self.coefficients)
         xp = namespace(gaussians)
-        cells = 1 << 25 if device() == "cuda" else 1 << 18  # on a CPU, what its cache holds
-        step = max(256, cells // max(gaussians.shape))
-        for start in range(0, len(frames), step):
-            expanded = expand(placed[start : start + step])
+        for expanded in self._expanded(frames):
             shares = gaussians @ expanded.T
             best = exponentiate(shares)
             if 0 < top < len(shares):
@@ -106,16 +95,22 @@ class Gmm:
             totals = xp.ones_like(gaussians[:, 0]) @ shares
             yield expanded, shares, totals, best + xp.log(totals)
 
+    def _expanded(self, frames: Array) -> Iterator[DeviceArray]:
+        placed = to_device(frames)
+        cells = 1 << 25 if device() == "cuda" else 1 << 17  # on a CPU, what its cache holds
+        step = max(256, cells // max(self.coefficients.shape))
+        return (expand(placed[start : start + step]) for start in range(0, len(frames), step))
+
 
 def map_offsets(statistics: Array, relevance: float) -> Array:
     """How far MAP moves each mean, in standard deviations. Leading axes are kept."""
     return statistics[..., 1:] / (statistics[..., :1] + relevance)
 
 
-def estimate(moments: Moments, previous: Gmm) -> Gmm:
+def estimate(moments: Array, previous: Gmm) -> Gmm:
     """The M step. A Gaussian with too few frames keeps its place."""
-    counts = moments.sums[:, :1]
-    means, squares = np.split(moments.sums[:, 1:] / np.maximum(counts, 1e-10), 2, axis=1)
+    counts = moments[:, :1]
+    means, squares = np.split(moments[:, 1:] / np.maximum(counts, 1e-10), 2, axis=1)
     weights = counts[:, 0] / counts.sum()
     overall = weights @ squares - (weights @ means) ** 2
     variances = np.maximum(squares - means**2, _floor(overall))

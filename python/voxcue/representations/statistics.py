@@ -12,7 +12,7 @@ from voxcue.arrays import Array, load_arrays, save_arrays
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream, TrainingData
 from voxcue.kaldi.gmm_file import write_kaldi_gmm
-from voxcue.models.gmm import Gmm, Moments, estimate, train_gmm
+from voxcue.models.gmm import Gmm, estimate, train_gmm
 from voxcue.ranges import Count, CountOrZero
 
 log = logging.getLogger(__name__)
@@ -70,6 +70,6 @@ class GmmStatistics(Extractor):
     def _sample(self, batch: Batch, each: int) -> list[Array]:
         return [frames[:: max(1, len(frames) // each)] for _, frames in self._selected(batch)]
 
-    def _moments(self, batch: Batch, gmm: Gmm) -> Moments:
+    def _moments(self, batch: Batch, gmm: Gmm) -> Array:
         nothing = gmm.moments(gmm.means[:0])
         return sum((gmm.moments(f, top=self.top) for _, f in self._selected(batch)), nothing)

@@ -41,7 +41,7 @@ class Weights(EventGmms):
         for name, gmm in bank.items():
             if name in events:
                 counts = (
-                    gmm.moments(events[name], order=0).sums[:, 0] + self.relevance * gmm.weights
+                    gmm.moments(events[name], order=0)[:, 0] + self.relevance * gmm.weights
                 )
                 weights.append(counts / counts.sum())
             else:
