@@ -12,13 +12,13 @@ corpus=                              # the benchmark corpora
 work=                                # a work folder of run.sh, new or used
 conf=conf/benchmark.conf             # the recipe's settings
 systems="cepstral mllr_loop2"        # what the recipe trains first
-races="gmm mllr metrics pack recipe vectors" # modules of benchmarks/
+races="gmm mllr metrics pack recipe vectors words" # modules of benchmarks/
 
 # shellcheck source=utils/parse_options.sh
 . "$root/utils/parse_options.sh"
 [[ $corpus && $work && $# -eq 0 ]] || refuse_option "give --corpus DIR and --work DIR: see --help"
 
-"$root/utils/setup.sh" dev
+"$root/utils/setup.sh" dev neural peers
 # shellcheck source=path.sh
 . "$root/path.sh"
 if [[ ! -d $work/model ]]; then
