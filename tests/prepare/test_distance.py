@@ -84,3 +84,15 @@ def test_nothing_else_is_trained_on_the_identified_speakers(sets):
 def test_a_corpus_without_second_sessions_is_refused():
     with pytest.raises(VoxcueError, match="two sessions"):
         rearrange({"dev": sides("a", [60]) + sides("b", [60])}, DESIGN)
+
+
+def test_tests_from_the_enrolments_session_say_whose_speaker_has_another():
+    dev = [*sides("back", [60, 60, 10], [10]), *sides("once", [60, 60, 10]), *sides("b", [9], [9])]
+    pieces = rearrange({"dev": dev}, DESIGN).sets["long_enrolments"]
+    assert {(r.speaker, r.labels["use"], r.labels.get("returns")) for r in pieces} == {
+        ("back", "enrol", None),
+        ("back", "own_session", "yes"),
+        ("back", "test", None),
+        ("once", "enrol", None),
+        ("once", "own_session", "no"),
+    }

@@ -79,10 +79,11 @@ def _pieces(sessions: Sessions, design: DistanceDesign) -> Iterator[Recording]:
 
 
 def _long_pieces(sessions: Sessions, design: DistanceDesign) -> Iterator[Recording]:
-    """The last side of the enrolment's own session tests too."""
+    """The last side of the enrolment's own session tests too, saying if its speaker has others."""
     *earlier, last = sessions[0]
     yield from _enrolment(earlier, 60 * design.long_minutes, design)
-    yield from _tests([[last]], design.enrolment_piece, design, use="own_session")
+    for test in _tests([[last]], design.enrolment_piece, design, use="own_session"):
+        yield replace(test, labels={**test.labels, "returns": "yes" if sessions[1:] else "no"})
     yield from _tests(sessions[1:], design.enrolment_piece, design, use="test")
 
 

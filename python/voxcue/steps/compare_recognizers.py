@@ -1,7 +1,7 @@
 """Identify the speakers of data/distance with each recogniser, and with each number of them.
 
 Writes exp/recognizers/subsets/: subsets.tsv in full, and in results.tsv the means over distances at
-one test length. Does nothing for a corpus without that set.
+one test length. Does nothing unless the corpus has that set, and a task uses it.
 """
 
 from argparse import ArgumentParser, Namespace
@@ -25,10 +25,10 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(args: Namespace) -> None:
     workspace = Workspace()
-    if not workspace.has(SET):
+    settings = workspace.settings
+    if not (workspace.has(SET) and any(SET in task.sets for task in settings.task.values())):
         discard(OUT)
         return
-    settings = workspace.settings
     streams = {
         system: stream
         for system in settings.systems

@@ -48,9 +48,10 @@ class EncoderFrames(Extractor):
     """`audio.kept`, which saves finding the speech again."""
 
     def train(self, data: TrainingData, folder: Path) -> None:
-        if not data.recordings:
+        changes = data.sum(self._changes) if data.recordings else 0
+        if not np.any(changes):
             raise VoxcueError("encoder frames have no speech to learn from: check `train_on`")
-        _, axes = np.linalg.eigh(data.sum(self._changes))
+        _, axes = np.linalg.eigh(changes)
         save_arrays(folder, {"directions": axes[:, ::-1][:, : self.dimensions].astype(np.float32)})
 
     def load(self, folder: Path) -> Reduced:
