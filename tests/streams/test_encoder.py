@@ -13,6 +13,7 @@ from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
 from voxcue.streams.encoder import Encoder
 from voxcue.streams.encoder_frames import EncoderFrames
+from voxcue.streams.windows import Window, speech_windows
 
 torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
@@ -107,6 +108,38 @@ def test_a_recording_is_heard_alike_in_any_batch(whisper, monkeypatch):
     np.testing.assert_equal(together["a"], alone)
     del alone["words"]
     np.testing.assert_equal(extracted(replace(whisper[0], words=False), a=CLIP)["a"], alone)
+
+
+def test_a_few_frames_stand_for_the_silence_where_its_positions_are_alike(whisper):
+    extractor, batch = replace(whisper[0], pad_to=15), heard_batch(a=CLIP)
+    heard, frames = [], []
+    for thinning in (1, 8):
+        model = replace(extractor, thinning=thinning).load(None)
+        model.encoder.positions = model.encoder.positions[:1].expand(1500, -1)
+        heard.append(dict(extractor.extract(batch, model))["a"])
+        frames.append(len(model.encode(next(speech_windows(batch, "vad", "")))[0]))
+    assert frames == [750, 224]
+    for part in ("layers", "languages"):
+        np.testing.assert_allclose(heard[1][part], heard[0][part], atol=0.05)
+
+
+@pytest.mark.parametrize("seconds", [0.3, 13.5, 14.49, 29.2, 30])
+def test_thinning_keeps_all_speech_in_its_place_and_reaches_the_end(whisper, seconds):
+    model = replace(whisper[0], pad_to=15, thinning=8).load(None)
+    window = Window("a", NOISE[: round(16000 * seconds)], np.ones(round(100 * seconds), bool))
+    positions = model._places(window).positions.tolist()
+    assert positions == sorted(set(positions))
+    assert positions[: len(window.speech) // 2] == list(range(len(window.speech) // 2))
+    assert positions[-1] + 1 == 50 * np.clip(np.ceil(seconds + 1), 15, 30)
+
+
+def test_whisper_hears_alike_on_the_mock_gpu(whisper, request):
+    extractor = replace(whisper[0], pad_to=5, thinning=8)
+    expected = extracted(extractor, a=CLIP[:8000])["a"]
+    request.getfixturevalue("mock_gpu")
+    found = extracted(extractor, a=CLIP[:8000])["a"]
+    np.testing.assert_allclose(found["layers"], expected["layers"], atol=0.3, rtol=0.05)
+    assert found["words"].split()[0] == expected["words"].split()[0]
 
 
 def test_words_are_dropped_where_the_model_hears_no_speech(whisper, monkeypatch):

@@ -1,13 +1,15 @@
 """Whisper's forward pass over its published weights, laid out for speed on one core.
 
-It differs from the usual one in three ways. The encoder takes a window of any length and returns
-every layer. The decoder keeps no keys or values of the audio: it moves those projections onto its
-one query, and reads the encoder's output. And each window in a step is at its own position, so
-that a finished one can give its place to the next.
+It differs from the usual one in four ways. The encoder takes a window of any length and returns
+every layer. A few frames may stand for all the silence after the speech. The decoder keeps no keys
+or values of the audio: it moves those projections onto its one query, and reads the encoder's
+output. And each window in a step is at its own position, so that a finished one can give its place
+to the next.
 """
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from math import log
 
 import torch
 from torch import Tensor
@@ -53,6 +55,26 @@ class Weights:
         return lambda x: functional.layer_norm(x, weight.shape, weight, bias)
 
 
+@dataclass(frozen=True)
+class Places:
+    """Where the encoder's frames lie: `dense` in a row, then `sparse` spread out up to `end`."""
+
+    dense: int
+    sparse: int
+    end: int
+
+    @property
+    def positions(self) -> Tensor:
+        spread = torch.linspace(self.dense, self.end - 1, self.sparse).round().long()
+        return torch.cat([torch.arange(self.dense), spread])
+
+    def weighted(self, scores: Tensor) -> Tensor:
+        """In place, so that attention counts a sparse frame for all those that it stands for."""
+        if self.dense + self.sparse < self.end:
+            scores[..., self.dense :] += log((self.end - self.dense) / self.sparse)
+        return scores
+
+
 class Layer:
     """What the encoder's and the decoder's layers have in common."""
 
@@ -79,10 +101,10 @@ class Layer:
 
 
 class EncoderLayer(Layer):
-    def __call__(self, x: Tensor) -> Tensor:
+    def __call__(self, x: Tensor, places: Places) -> Tensor:
         heads = self.heads(x).permute(1, 2, 0, 3).contiguous()
         groups = torch.split(heads, max(1, ATTENTION_CELLS // len(x) ** 2), dim=1)
-        mixed = [(queries @ keys.mT).softmax(dim=-1) @ values for queries, keys, values in groups]
+        mixed = [places.weighted(q @ k.mT).softmax(dim=-1) @ v for q, k, v in groups]
         x = self.from_heads(torch.cat([head for group in mixed for head in group], dim=1)).add_(x)
         for block in x.tensor_split(max(1, len(x) // BLOCK)):
             block += self.feed_forward(block)
@@ -98,25 +120,26 @@ class AudioEncoder:
         self.layers = [EncoderLayer(own, BLOCK) for own in weights.layers()]
         self.norm = weights.norm("layer_norm")
 
-    def __call__(self, mel: Tensor, depth: int | None = None) -> list[Tensor]:
+    def __call__(self, mel: Tensor, places: Places, depth: int | None = None) -> list[Tensor]:
         """From frames x bands to the input and `depth` layers' outputs, at half the frame rate."""
         x = mel.to(self.positions)
         for stride, convolve in enumerate(self.convolutions, start=1):
             padded = functional.pad(x, (0, 0, 1, 1))
             neighbours = torch.cat([padded[at : at + len(x) : stride] for at in range(3)], dim=1)
             x = functional.gelu(convolve(neighbours))
-        hidden = [x + self.positions[: len(x)]]
+        hidden = [x + self.positions[places.positions]]
         for layer in self.layers[:depth]:
-            hidden.append(layer(hidden[-1]))
+            hidden.append(layer(hidden[-1], places))
         return [*hidden[:-1], self.norm(hidden[-1])]
 
 
 class Context:
     """What the decoder attends to for one window: its audio, and its tokens so far."""
 
-    def __init__(self, encoded: Tensor) -> None:
+    def __init__(self, encoded: Tensor, places: Places) -> None:
         heads = encoded.shape[1] // HEAD_SIZE
-        self.compare, self.mix = product(encoded, None, heads), product(encoded.T, None, heads)
+        self.compare = product(encoded, places.weighted(encoded.new_zeros(len(encoded))), heads)
+        self.mix = product(encoded.T, None, heads)
         self.position = 0
         self.past: dict[Layer, Tensor] = {}
 

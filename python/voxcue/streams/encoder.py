@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from voxcue.errors import VoxcueError
 from voxcue.extractor import Batch, Extracted, Extractor, Stream
 from voxcue.extras import require_extra
-from voxcue.ranges import NonNegative
+from voxcue.ranges import Count, NonNegative
 from voxcue.streams.windows import speech_windows
 
 if TYPE_CHECKING:
@@ -40,12 +40,14 @@ class Encoder(Extractor):
     """The fewest seconds that Whisper hears, silence included. It was trained on 30."""
     kept: Stream = Stream("")
     """`audio.kept`, which saves finding the speech again."""
+    thinning: Count = 1
+    """One in so many frames of the added silence is computed, and stands for the others."""
 
     def part_names(self) -> tuple[str, ...]:
         return ("layers", "languages", "words") if self.words else ("layers", "languages")
 
     def load(self, folder: Path) -> "Pretrained":
-        return open_model(self.model, self.pad_to, self.words)
+        return open_model(self.model, self.pad_to, self.thinning, self.words)
 
     def extract(self, batch: Batch, model: "Pretrained") -> Extracted:
         heard = model.listen(speech_windows(batch, self.vad, self.kept))
@@ -54,17 +56,19 @@ class Encoder(Extractor):
             yield key, sum(later, start=first).parts()
 
 
-def open_model(name: str, pad_to: float = 0, words: bool = False) -> "Pretrained":
+def open_model(
+    name: str, pad_to: float = 0, thinning: int = 1, words: bool = False
+) -> "Pretrained":
     require_extra("neural", "torch", "transformers")
     from safetensors import SafetensorError
 
     try:
-        return _open(name, pad_to, words)
+        return _open(name, pad_to, thinning, words)
     except (SafetensorError, ValueError, KeyError) as error:
         raise VoxcueError(f"{name} is damaged ({error!r}): get it again") from None
 
 
-def _open(name: str, pad_to: float, words: bool) -> "Pretrained":
+def _open(name: str, pad_to: float, thinning: int, words: bool) -> "Pretrained":
     from voxcue.streams.pretrained.weights import model_file
 
     kind = json.loads(model_file(name, "config.json").read_bytes()).get("model_type")
@@ -74,7 +78,7 @@ def _open(name: str, pad_to: float, words: bool) -> "Pretrained":
     if kind == "whisper":
         from voxcue.streams.pretrained.whisper import WhisperModel
 
-        return WhisperModel(name, pad_to, words)
+        return WhisperModel(name, pad_to, thinning, words)
     from voxcue.streams.pretrained.wav2vec import WaveformModel
 
     return WaveformModel(name)

@@ -13,12 +13,15 @@ from safetensors.torch import load_file
 
 from voxcue.arrays import Array, to_numpy
 from voxcue.models.filter_banks import NemoBank
-from voxcue.models.whisper import ROWS, AudioEncoder, Context, TextDecoder, Weights
+from voxcue.models.whisper import ROWS, AudioEncoder, Context, Places, TextDecoder, Weights
 from voxcue.streams.pretrained.summary import Summary, pool
 from voxcue.streams.pretrained.vocabulary import Vocabulary
 from voxcue.streams.pretrained.weights import model_file, placement
 from voxcue.streams.windows import RATE, Window
 
+FRAME_RATE = 50  # of the encoder
+TILE = 32  # frames; the CPU's kernels suit whole tiles, and are compiled anew for each length
+AFTERMATH = 25  # frames after a window that are never thinned
 MOST_TOKENS_PER_SECOND = 7  # beyond the fastest speech: only a loop gets there
 # The thresholds by which Whisper's authors take a window for silence.
 SILENCE_PROBABILITY = 0.6
@@ -55,9 +58,10 @@ class Hearing:
 
 
 class WhisperModel:
-    def __init__(self, name: str, pad_to: float, words: bool) -> None:
+    def __init__(self, name: str, pad_to: float, thinning: int, words: bool) -> None:
         self.name = name
         self.pad_to = pad_to
+        self.thinning = thinning
         self.words = words
         self.encoder = AudioEncoder(self._weights("encoder"))
         self.front_end = WhisperBank(RATE, self.encoder.bands)
@@ -83,15 +87,21 @@ class WhisperModel:
                 yield in_order.popleft().key, summary
 
     def encode(self, window: Window, depth: int | None = None) -> list[torch.Tensor]:
-        # Whole seconds, as the CPU's kernels are compiled anew for each length.
-        seconds = min(ceil(max(window.seconds + 1, self.pad_to)), 30)
-        padded = np.pad(window.samples, (0, seconds * RATE - len(window.samples)))
-        return self.encoder(torch.from_numpy(self.front_end(padded)), depth)
+        places = self._places(window)
+        length = (places.dense + places.sparse) * RATE // FRAME_RATE
+        padded = np.pad(window.samples, (0, length - len(window.samples)))
+        return self.encoder(torch.from_numpy(self.front_end(padded)), places, depth)
+
+    def _places(self, window: Window) -> Places:
+        end = FRAME_RATE * min(ceil(max(window.seconds + 1, self.pad_to)), 30)
+        heard = min(ceil(FRAME_RATE * window.seconds) + AFTERMATH, end)
+        sparse = ceil((end - heard) / self.thinning)
+        return Places(min(TILE * ceil((heard + sparse) / TILE), end) - sparse, sparse, end)
 
     def _begin(self, window: Window) -> Hearing:
         layers = self.encode(window)
         search = self._search(pool(layers, window), window.seconds)
-        return Hearing(window.key, Context(layers[-1]), search)
+        return Hearing(window.key, Context(layers[-1], self._places(window)), search)
 
     def _search(self, pooled: Summary, seconds: float) -> Generator[int, Array, Summary]:
         first = yield self.vocabulary.special["decoder_start_token_id"]
