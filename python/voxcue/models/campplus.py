@@ -1,7 +1,8 @@
 """CAM++ rebuilt from an ONNX export, to run on bytes.
 
 Speech is judged by means over time, in which the rounding of single values cancels. So their
-ranges are generous, and can be taken from made-up speech.
+ranges are generous, and can be taken from made-up speech. Their margins were chosen on dev: wider
+ones round more coarsely, and make any two telephone recordings a little more alike.
 """
 
 from collections import deque
@@ -27,9 +28,9 @@ STAGGER = np.array([-3, 3, -1, 1]) / 8
 """Steps, by which copies of a value are moved so that their rounding errors cancel."""
 ROWS = 10
 """What the front leaves of the 80 bands."""
-SIGNED = 1.5
+SIGNED = 1.25
 """The step of a residual branch, which has both signs, in steps of the sum."""
-LOWEST, HIGHEST = -4, 12
+LOWEST, HIGHEST = -4, 10
 """Standard deviations, for the channels that the dense layers share."""
 
 Probe = Callable[[bytes, list[str]], list[Array]]
@@ -194,7 +195,7 @@ class _Rebuilder:
 
 def _front_ranges(peaks: Array) -> Array:
     """A channel that made-up speech leaves quiet may be as loud as the others in real speech."""
-    return 0.75 * (peaks + np.median(peaks))
+    return 0.7 * (peaks + np.median(peaks))
 
 
 def _dense_ranges(peaks: Array) -> Array:

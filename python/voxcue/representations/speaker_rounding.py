@@ -31,7 +31,7 @@ def default_network(path: Path) -> SpeakerNetwork:
 
     if os.environ.get(EXACT, "0") not in ("", "0"):
         return SpeakerNetwork(path, FRAMEWORK)
-    rewrite = Rewrite("bytes 1", partial(_rounded_if_sound, path))
+    rewrite = Rewrite("bytes 2", partial(_rounded_if_sound, path))
     return SpeakerNetwork(path, FRAMEWORK, open_session(path, rewrite))
 
 
@@ -47,7 +47,7 @@ def _rounded_if_sound(path: Path, content: bytes) -> bytes:
         if not (cosine := _cosine(found, exact.run(frames))) >= LEAST_COSINE:
             raise ValueError(f"its vectors would have a cosine of {cosine:.3f} with its own")
     except Exception as error:  # onnxruntime's errors have no narrower base
-        log.info("%s runs in floating point, which is slower: %s", path, error)
+        log.info("%s is not as published (%s), so it runs in floats, more slowly", path, error)
         return content
     return rounded
 
