@@ -1,8 +1,11 @@
 """Opening an ONNX file. Optimising its graph takes longer than a comparison, so that is cached."""
 
 import fcntl
+import logging
+import os
 from collections.abc import Callable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,10 +16,13 @@ import xxhash
 from voxcue.arrays import device
 from voxcue.errors import VoxcueError
 from voxcue.files import scratch_file
+from voxcue.ownership import file_digest
 from voxcue.root import cache_folder
 
 CPU, GPU = "CPUExecutionProvider", "CUDAExecutionProvider"
 WORTH_CACHING = 1 << 20  # bytes
+
+log = logging.getLogger(__name__)
 
 
 class Rewrite(NamedTuple):
@@ -34,21 +40,28 @@ def open_session(path: Path, rewrite: Rewrite = AS_IT_IS) -> onnxruntime.Inferen
     provider = GPU if device() == "cuda" else CPU
     if provider not in onnxruntime.get_available_providers():
         raise VoxcueError("onnxruntime has no GPU support: install onnxruntime-gpu in its place")
-    content = path.read_bytes()  # so that it can name no other file
     try:
-        if provider == CPU and len(content) >= WORTH_CACHING:
-            return quickened(content, rewrite)
-        return session_of(content, provider)
+        if provider == CPU and path.stat().st_size >= WORTH_CACHING:
+            return quickened(path, rewrite)
+        return session_of(path.read_bytes(), provider)  # as bytes, it can name no other file
+    except OSError:
+        raise
     except Exception as error:  # its errors have no narrower base
         raise VoxcueError(
             f"{path} is no ONNX model in one file ({' '.join(str(error).split())}): get it again"
         ) from None
 
 
-def quickened(content: bytes, rewrite: Rewrite) -> onnxruntime.InferenceSession:
-    with suppress(Exception):  # the cache may be read-only or full, and only saves time
-        return _through_cache(content, rewrite)
-    return session_of(rewrite.apply(content))
+def quickened(path: Path, rewrite: Rewrite) -> onnxruntime.InferenceSession:
+    """On the processor. The cache only saves time: the results are the same without it."""
+    cached = _place_in_cache(path, rewrite)
+    with suppress(Exception):  # it is absent or damaged
+        return session_of(cached, optimise=False)
+    with suppress(Exception):  # the cache is read-only or full, or the file is no model
+        return _into_cache(path, rewrite, cached)
+    session = session_of(rewrite.apply(path.read_bytes()))
+    _mention_unwritable(cached.parent)
+    return session
 
 
 def session_of(
@@ -56,6 +69,7 @@ def session_of(
 ) -> onnxruntime.InferenceSession:
     options = onnxruntime.SessionOptions()
     options.intra_op_num_threads = 1  # jobs are the parallelism
+    options.enable_mem_pattern = False  # it would plan anew for each length of input
     options.log_severity_level = 4  # its errors come as exceptions too
     options.optimized_model_filepath = str(saved_as)
     if not optimise:
@@ -63,17 +77,27 @@ def session_of(
     return onnxruntime.InferenceSession(model, options, [provider])
 
 
-def _through_cache(content: bytes, rewrite: Rewrite) -> onnxruntime.InferenceSession:
+def _place_in_cache(path: Path, rewrite: Rewrite) -> Path:
     """The graph suits one kind of processor, and a grid's machines share the cache."""
-    key, processor = xxhash.xxh3_128(content), np.show_config("dicts")["SIMD Extensions"]
-    key.update(f"{onnxruntime.__version__} {processor}{rewrite.name}".encode())
-    cached = cache_folder() / "optimised" / f"{key.hexdigest()}.onnx"
-    with suppress(Exception):  # it is absent or damaged
-        return session_of(cached, optimise=False)
+    processor = np.show_config("dicts")["SIMD Extensions"]
+    key = f"{file_digest(path)} {onnxruntime.__version__} {processor} {rewrite.name}"
+    return cache_folder() / "optimised" / f"{xxhash.xxh3_128_hexdigest(key.encode())}.onnx"
+
+
+def _into_cache(path: Path, rewrite: Rewrite, cached: Path) -> onnxruntime.InferenceSession:
     cached.parent.mkdir(parents=True, exist_ok=True)
-    with cached.with_name(".lock").open("a") as lock:
+    with cached.with_name(f".{os.getuid()}.lock").open("a") as lock:  # users may share the folder
         fcntl.flock(lock, fcntl.LOCK_EX)
         with suppress(Exception):  # another job may have got there first
             return session_of(cached, optimise=False)
         with scratch_file(cached) as scratch:
-            return session_of(rewrite.apply(content), saved_as=scratch)
+            return session_of(rewrite.apply(path.read_bytes()), saved_as=scratch)
+
+
+@cache
+def _mention_unwritable(folder: Path) -> None:
+    log.warning(
+        "%s cannot be written, so every start takes seconds longer: "
+        "run voxcue once as its owner, or set VOXCUE_CACHE",
+        folder,
+    )

@@ -3,6 +3,8 @@
 import os
 import subprocess
 import sys
+import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import onnx
@@ -11,6 +13,7 @@ import soxr
 from networks import write_network
 
 from voxcue.onnx_graphs import Graph
+from voxcue.onnx_sessions import Rewrite, open_session
 from voxcue.representations.speaker_network import SpeakerNetwork
 from voxcue.representations.speaker_rounding import EXACT, default_network
 
@@ -92,11 +95,24 @@ def test_no_two_neighbouring_weights_overflow_a_processor_without_vnni(tmp_path)
     assert 120 < peak <= 2**15 // 255
 
 
-def test_vectors_do_not_depend_on_the_cache(tmp_path, samples, monkeypatch):
+def test_vectors_do_not_depend_on_the_cache(tmp_path, samples, monkeypatch, caplog):
     path = write_campplus(tmp_path / "a.onnx")
     vectors = [default_network(path).embed(samples) for _ in range(2)]
     monkeypatch.setenv("VOXCUE_CACHE", str(path))  # no folder can be made there
     np.testing.assert_array_equal(vectors, [default_network(path).embed(samples)] * 2)
+    assert "cannot be written" in caplog.text
+
+
+def test_jobs_that_start_together_rewrite_a_model_once(tmp_path):
+    path, calls = write_network(tmp_path / "a.onnx"), []
+
+    def slowly(content):
+        calls.append(time.sleep(0.1))
+        return content
+
+    with ThreadPoolExecutor() as jobs:
+        sessions = list(jobs.map(open_session, [path] * 3, [Rewrite("slow", slowly)] * 3))
+    assert (len(sessions), len(calls)) == (3, 1)
 
 
 @pytest.mark.parametrize("case", ["asked", "other layers", "other arithmetic"])

@@ -123,4 +123,4 @@ def _network() -> "InferenceSession":
 
         return with_products(content)
 
-    return quickened(silero_file().read_bytes(), Rewrite("products 1", rewritten))
+    return quickened(silero_file(), Rewrite("products 1", rewritten))

@@ -1,8 +1,6 @@
 """Processes that each keep one function, and so load its models once."""
 
-import multiprocessing
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -23,6 +21,9 @@ def can_fork() -> bool:
 
 def in_workers(function: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
     """In order. A fork starts at once, and needs no `__main__` guard in the caller's script."""
+    import multiprocessing  # here, since a comparison starts quicker without it
+    from concurrent.futures import ProcessPoolExecutor
+
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
     pool = ProcessPoolExecutor(jobs, context, _adopt, (function, jobs, part_folders()))
     try:
