@@ -154,14 +154,24 @@ class InputBatch:
         self.skipped[key] = " ".join(reason.split())
 
 
-def split(recordings: Sequence[Recording], fewest: int = 2) -> list[list[Recording]]:
+def split(recordings: Sequence[Recording]) -> list[list[Recording]]:
     """Batches by a hash of the id, so that one recording more or less disturbs one."""
-    seconds = sum(recording.seconds or ASSUMED_SECONDS for recording in recordings)
-    count = 2 ** math.ceil(math.log2(max(fewest, seconds / BATCH_SECONDS)))
+    count = 2 ** math.ceil(math.log2(max(2, _batches_worth(recordings))))
     batches = defaultdict(list)
     for recording in recordings:
         batches[zlib.crc32(recording.id.encode()) % count].append(recording)
     return [batches[index] for index in sorted(batches)]
+
+
+def deal(recordings: Sequence[Recording], jobs: int) -> list[list[Recording]]:
+    """Batches of one size, as many for each job, so that all finish together."""
+    count = min(jobs * math.ceil(_batches_worth(recordings) / jobs), len(recordings))
+    by_length = sorted(recordings, key=lambda recording: recording.seconds or 0)
+    return [by_length[first::count] for first in range(count)]
+
+
+def _batches_worth(recordings: Sequence[Recording]) -> float:
+    return sum(recording.seconds or ASSUMED_SECONDS for recording in recordings) / BATCH_SECONDS
 
 
 def unlabelled(recording: Recording, kept: Sequence[str] = ()) -> Recording:

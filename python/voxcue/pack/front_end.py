@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from voxcue.audio.recording import Recording
 from voxcue.audio.sources import rereadable
-from voxcue.engine.pipeline import InMemory, Outputs, Pipeline, split
+from voxcue.engine.pipeline import InMemory, Outputs, Pipeline, deal
 from voxcue.kaldi.archives import Table
 from voxcue.pack.diariser import Diariser
 from voxcue.pack.skipped import Skipped
@@ -86,7 +86,7 @@ class FrontEnd:
 
     def batches(self, recordings: Sequence[Recording], jobs: int) -> Iterator[Features]:
         if self.pipeline.settings.needs_audio:
-            batches = split(recordings, fewest=jobs)
+            batches = deal(recordings, max(jobs, 1))
         else:  # each worker would read the whole archive
             starts, jobs = range(0, len(recordings), VECTORS_AT_ONCE), 1
             batches = [list(recordings[n : n + VECTORS_AT_ONCE]) for n in starts]
