@@ -55,6 +55,10 @@ def test_defaults_fill_what_a_table_leaves_out(configure):
     )
 
 
+def test_an_empty_table_switches_a_back_end_off(configure):
+    assert configure("system.embedding.rival = {}").system["embedding"].rival == {}
+
+
 def test_a_named_set_switches_on_its_systems(configure):
     assert sorted(configure("", "cepstral snerf").systems) == [
         *("gmm", "poly_mfcc", "poly_plp", "snerf", "sv_mfcc", "sv_plp")

@@ -60,6 +60,8 @@ def entered(table: Mapping[str, object], file: Path, keys: tuple[str, ...] = ())
 
 def merged(base: Tree, changes: Tree) -> Tree:
     """`changes` over `base`. A table that names another part starts afresh."""
+    if "backend" in base and not changes:  # as in `rival = {}`
+        return {}
     if any(changes.get(key, base[key]) != base[key] for key in {"extractor", "backend"} & {*base}):
         return dict(changes)
     result = dict(base)
