@@ -4,13 +4,20 @@ from argparse import ArgumentParser, Namespace
 from itertools import chain
 from pathlib import Path
 
-from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_with_data
+from voxcue.commands.options import (
+    add_optional_data,
+    add_pack_arguments,
+    add_talker_option,
+    job_count,
+    open_with_data,
+)
 from voxcue.files import write_tsv
 from voxcue.speakers.store import SpeakerStore
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    add_pack_arguments(parser)
+    add_pack_arguments(parser, with_data=False)
+    add_optional_data(parser)
     add_talker_option(parser)
     parser.add_argument("--speakers", type=Path, required=True, metavar="STORE")
     parser.add_argument("--out", type=Path, required=True, metavar="FILE")

@@ -30,6 +30,11 @@ def add_pack_arguments(parser: ArgumentParser, with_data: bool = True) -> None:
         add_batch_options(parser)
 
 
+def add_optional_data(parser: ArgumentParser) -> None:
+    parser.add_argument("--data", type=Path, help=f"{DATA_HELP}; not needed for vectors alone")
+    add_batch_options(parser)
+
+
 def add_batch_options(parser: ArgumentParser) -> None:
     add_data_options(parser)
     parser.add_argument("--nj", type=int, help="processes (default: one a core; 1 on a GPU)")

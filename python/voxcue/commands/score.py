@@ -7,9 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from voxcue.commands.data import DATA_HELP
 from voxcue.commands.options import (
-    add_batch_options,
+    add_optional_data,
     add_pack_arguments,
     add_talker_option,
     job_count,
@@ -31,8 +30,7 @@ log = logging.getLogger(__name__)
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_pack_arguments(parser, with_data=False)
-    parser.add_argument("--data", type=Path, help=f"{DATA_HELP}; not needed for vectors alone")
-    add_batch_options(parser)
+    add_optional_data(parser)
     add_talker_option(parser)
     parser.add_argument("--trials", type=Path, required=True, help="lines of `enrol test`")
     parser.add_argument("--enroll", type=Path, help="lines of a model and its recordings")
