@@ -7,7 +7,7 @@ so it narrows the libraries' pools only while it works.
 import os
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from functools import lru_cache
 from pathlib import Path
@@ -16,11 +16,13 @@ from types import FunctionType
 from typing import Any, TypeVar
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 OPENMP = "OMP_NUM_THREADS"
 BLAS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 TOKENIZERS = "RAYON_NUM_THREADS"
 QUOTA = Path("/sys/fs/cgroup/cpu.max")
+MOST_THREADS = 8
 
 _blas_owner = RLock()
 """A BLAS's count is the whole process's. A second thread would put back the first one's limit."""
@@ -41,6 +43,14 @@ def thread_variables(jobs: int) -> dict[str, str]:
     share = max(1, usable_cores() // jobs)
     wanted = {name: _number(name) or _number(OPENMP) or 1 for name in (OPENMP, *BLAS, TOKENIZERS)}
     return {name: str(min(count, share)) for name, count in wanted.items()}
+
+
+def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """In order, on `$nj` threads: for work inside NumPy or Arrow that is too brief for jobs."""
+    from concurrent.futures import ThreadPoolExecutor
+
+    with ThreadPoolExecutor(min(_number("nj") or 1, usable_cores(), MOST_THREADS)) as pool:
+        yield from pool.map(function, items)
 
 
 def become_worker(jobs: int) -> None:

@@ -88,6 +88,11 @@ def test_one_folder_will_do_and_dev_is_then_held_out(setup):
     assert len(train | dev | tested) == 162
 
 
+def test_lengths_may_be_in_seconds(setup):
+    (setup / "data/test/utt2dur").write_text("test000-1 3.456\n")
+    assert prepared(setup)["eval/utt2num_frames"] == b"test000-1 346\n"
+
+
 def test_a_speaker_is_enrolled_from_their_recordings(setup):
     (setup / "data/test/trials").write_text("test000 test001-0\ntest001 test001-0\n")
     enrolments = prepared(setup)["trials/eval-core.enroll"].decode().splitlines()
@@ -101,6 +106,7 @@ def test_a_speaker_is_enrolled_from_their_recordings(setup):
         ("data/train/utt2spk", " train000", " test000", "speakers are in both train and eval"),
         ("data/train/utt2spk", "-", "_", "no training recording with a vector"),
         ("data/train/utt2spk", " train001", "", "utt2spk:5: train001-0 has nothing after it"),
+        ("data/train/utt2spk", " train001", " train001 f", "train001-0 has 'train001 f': give one"),
         ("exp/xvectors_dev/xvector.scp", "_dev", "_gone", "xvector.scp:1: .*correct its path"),
         ("exp/xvectors_dev/xvector.scp", "dev000-0", "train000-0", "has different vectors in"),
     ],
@@ -158,8 +164,8 @@ def test_the_pack_scores_as_the_recipe_did(finished, tmp_path):
     with pytest.raises(VoxcueError, match="--embeddings"):
         Pack.load(model)
 
-    speakers = ["--data", str(finished / "data/test"), "--speakers", str(tmp_path / "store")]
-    assert main(["enrol", *pack, *speakers]) == 0
+    speakers = ["--speakers", str(tmp_path / "store")]
+    assert main(["enrol", *pack, *speakers, "--data", str(finished / "data/test")]) == 0
     assert main(["identify", *pack, *speakers, "--out", str(tmp_path / "who.tsv")]) == 0
     header, *found = read_tsv(tmp_path / "who.tsv")
     assert np.mean([row[0][:-2] == row[header.index("candidate_1")] for row in found]) > 0.8

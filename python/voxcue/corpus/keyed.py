@@ -11,6 +11,7 @@ from pyarrow import compute
 from voxcue.arrays import Array
 from voxcue.corpus.lines import open_text
 from voxcue.errors import VoxcueError
+from voxcue.threads import in_threads
 
 Strings = Any
 """An Arrow array."""
@@ -28,17 +29,16 @@ def as_numpy(column: Strings) -> Array:
 
 def read_pairs(path: Path) -> tuple[Strings, Strings, Array]:
     """Of each line that is not blank: its first word, the rest, and its number."""
-    blocks = [_pairs("")]
     with open_text(path) as file:
-        while text := file.read(CHARACTERS_AT_ONCE) + file.readline():
-            blocks.append(_pairs(text))
+        texts = iter(lambda: file.read(CHARACTERS_AT_ONCE) + file.readline(), "")
+        blocks = list(in_threads(_pairs, texts)) or [_pairs("")]
     keys, rest, filled = map(pa.concat_arrays, zip(*blocks, strict=True))
     return keys, rest, np.flatnonzero(as_numpy(filled)) + 1
 
 
 def _pairs(text: str) -> tuple[Strings, Strings, Any]:
     lines = compute.split_pattern(strings([text.removesuffix("\n")]), "\n").flatten()
-    lines = compute.ascii_trim_whitespace(lines[: None if text else 0])
+    lines = compute.ascii_trim_whitespace(lines)
     filled = compute.not_equal(lines, "")
     return *halves(compute.ascii_split_whitespace(lines.filter(filled), max_splits=1)), filled
 

@@ -1,4 +1,4 @@
-"""A data directory for work on vectors: utt2spk, and perhaps spk2gender and utt2num_frames."""
+"""A data directory for work on vectors: utt2spk, and perhaps spk2gender and the lengths."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -15,7 +15,7 @@ from voxcue.corpus.cells import GENDERS
 from voxcue.corpus.keyed import Keyed, Strings, as_numpy, numbered
 from voxcue.errors import VoxcueError
 
-FRAMES = "utt2num_frames"
+FRAMES, SECONDS = "utt2num_frames", "utt2dur"
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,9 @@ class Labels:
 
     @cached_property
     def speakers(self) -> Keyed:
-        return self.read("utt2spk")
+        speakers = self.read("utt2spk")
+        self._require("utt2spk", speakers, r"\S+", "give one word for its speaker")
+        return speakers
 
     @cached_property
     def genders(self) -> Keyed:
@@ -37,13 +39,22 @@ class Labels:
 
     @cached_property
     def frames(self) -> Keyed:
-        frames = self.read(FRAMES)
-        if (row := compute.index(compute.ascii_is_decimal(frames.values), False).as_py()) >= 0:
-            raise VoxcueError(
-                f"{' or '.join(str(folder / FRAMES) for folder in self.folders)}: "
-                f"{frames.keys[row]} has '{frames.values[row]}': give a whole number of frames"
-            )
-        return frames
+        if len((frames := self.read(FRAMES)).keys):
+            self._require(FRAMES, frames, r"\d+", "give a whole number of frames")
+            return frames
+        seconds = self.read(SECONDS)
+        self._require(SECONDS, seconds, r"\d{1,9}(\.\d*)?", "give its seconds, such as 3.5")
+        counts = (as_numpy(seconds.values.cast(pa.float64())) * FRAMES_PER_SECOND).round()
+        return Keyed(seconds.keys, pa.array(counts.astype(int)).cast(pa.large_string()))
+
+    def _require(self, name: str, table: Keyed, pattern: str, cure: str) -> None:
+        values = table.values.unique()
+        if len(
+            bad := values.filter(~as_numpy(compute.match_substring_regex(values, f"^{pattern}$")))
+        ):
+            key = table.keys[compute.index(table.values, bad[0]).as_py()]
+            paths = " or ".join(str(folder / name) for folder in self.folders)
+            raise VoxcueError(f"{paths}: {key} has '{bad[0]}': {cure}")
 
     def seconds(self, keys: Strings) -> Array:
         """0 where the length is not stated."""
@@ -65,8 +76,8 @@ class Labels:
 
 def turns(speakers: Array) -> Array:
     """Each row's place among its speaker's, in an order that is random but always the same."""
-    shuffled = np.random.default_rng(0).permutation(len(speakers))
-    order, counts = shuffled[np.argsort(speakers[shuffled], kind="stable")], np.bincount(speakers)
+    lots = np.random.default_rng(0).random(len(speakers))
+    order, counts = np.argsort(speakers + lots / 2), np.bincount(speakers)
     places = np.empty(len(speakers), np.int64)
     places[order] = np.arange(len(speakers)) - (counts.cumsum() - counts).repeat(counts)
     return places

@@ -52,7 +52,7 @@ class Index:
         names, archive = numbered(compute.if_else(has_offset, names, places))
         offset = np.zeros(len(keys), np.int64)
         offset[has_offset] = as_numpy(offsets.filter(has_offset).cast("int64"))
-        ids, firsts = as_numpy(keys).tolist(), np.unique(archive, return_index=True)[1]
+        ids, firsts = keys.to_pylist(), np.unique(archive, return_index=True)[1]
         archives = [
             _located(name, path, f"{path}:{lines[row]}: {ids[row]}")
             for name, row in zip(names, firsts, strict=True)

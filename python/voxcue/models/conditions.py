@@ -49,8 +49,9 @@ def conditions(model: Arrays, vectors: Array, seconds: Array) -> Array:
 def _gaussian(vectors: Array, rank: int) -> dict[str, Array]:
     model = {"mean": vectors.mean(axis=0), **train_scaling(vectors, "spread")}
     standard = (vectors - model["mean"]) * model["gains"]
-    directions, variances = leading_directions(standard, min(rank, len(vectors) // 2))
-    left = (standard.var(axis=0).sum() - variances.sum()) / max(len(standard.T) - len(variances), 1)
+    rows, size = vectors.shape
+    directions, variances = leading_directions(standard, min(rank, rows // 2, size))
+    left = (standard.var(axis=0).sum() - variances.sum()) / max(size - len(variances), 1)
     return model | {
         "directions": directions,
         "precisions": 1 / (np.append(variances, left) + SHRINKAGE),

@@ -24,8 +24,9 @@ from voxcue.prepare.vector_trials import tested_split
 
 log = logging.getLogger(__name__)
 
-MOST_CANDIDATES, RECORDINGS_EACH = 1000, 10
-"""Speakers who may be held out, and how many of their recordings then make trials."""
+CANDIDATES = 250, 1000
+"""A tenth of the speakers, within these limits, of whom a fifth are held out: PLDA misses them."""
+RECORDINGS_EACH = 10
 MOST_NONTARGETS = 40_000
 SESSIONS = ("utt2session", "utt2uniq", "segments")
 """The first of these files that is there tells which recordings are too alike for a trial."""
@@ -102,10 +103,14 @@ def _described(speakers: Keyed, labels: Labels, places: Keyed) -> Rows:
 
 
 def _with_vectors(rows: Rows, places: Keyed, folders: Sequence[Path]) -> Rows:
+    if not len(rows):
+        raise VoxcueError(
+            f"{folders[0] / SPEAKERS} has no speaker who is not in the trials: add some to train on"
+        )
     if (lacking := rows[INDEX].null_count) == len(rows):
         raise VoxcueError(
             f"{folders[0] / 'utt2spk'} has no training recording with a vector: its ids are "
-            f"{examples(rows[ID][:9].to_pylist()) or 'all of speakers in the trials'}, and "
+            f"{examples(rows[ID][:9].to_pylist())}, and "
             f"the vectors' {examples(places.keys[:9].to_pylist())}. Give both the same ids"
         )
     if lacking:
@@ -120,7 +125,8 @@ def _held_out(corpus: Corpus, sets: Mapping[str, Rows], labels: Labels) -> dict[
     names, numbers = numbered(sets["train"][SPEAKERS])
     lots = np.random.default_rng(0).permutation(len(names))
     lots[np.bincount(numbers) < 2] += len(names)
-    rows = np.flatnonzero((lots.argsort().argsort() < MOST_CANDIDATES)[numbers])
+    is_candidate = lots.argsort().argsort() < np.clip(len(names) // 10, *CANDIDATES)
+    rows = np.flatnonzero(is_candidate[numbers])
     keys = sets["train"][ID].take(rows[turns(numbers[rows]) < RECORDINGS_EACH])
     files = (name for name in SESSIONS if any((f / name).exists() for f in labels.folders))
     sessions = labels.read(next(files, SESSIONS[0])).of(keys).to_pylist()

@@ -1,8 +1,6 @@
 """A data directory that has vectors in place of audio. They are read where they lie, in batches."""
 
-import os
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
@@ -18,12 +16,12 @@ from voxcue.corpus.without_audio import Labels, turns
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.index import Index
 from voxcue.kaldi.vectors import INDEX, as_vector
+from voxcue.threads import in_threads
 
 T = TypeVar("T")
 Sample = tuple[list[Recording], dict[str, Array]]
 
-VECTORS_AT_ONCE = 4096
-MOST_THREADS = 8
+VECTORS_AT_ONCE = 2048
 
 
 @dataclass(frozen=True)
@@ -85,10 +83,8 @@ class VectorSet:
 
         order = np.argsort(self.speakers, kind="stable")
         batches = np.split(order, range(VECTORS_AT_ONCE, len(order), VECTORS_AT_ONCE))
-        threads = min(int(os.environ.get("nj", "1")), MOST_THREADS)  # noqa: SIM112
-        with ThreadPoolExecutor(threads) as pool:
-            for results in pool.map(called, batches):
-                yield from results
+        for results in in_threads(called, batches):
+            yield from results
 
     def sample(self, most: int) -> Sample:
         """A few of each speaker in turn, and their vectors."""
@@ -104,6 +100,6 @@ class VectorSet:
     @cached_property
     def _in_turns(self) -> Array:
         lots = np.random.default_rng(0).permutation(self.speakers.max() + 1)
-        return np.argsort(
-            turns(self.speakers) // AT_A_TIME * len(lots) + lots[self.speakers], kind="stable"
-        )
+        own = turns(self.speakers)
+        rounds = own // AT_A_TIME * len(lots) + lots[self.speakers]
+        return np.argsort(rounds * AT_A_TIME + own % AT_A_TIME)
