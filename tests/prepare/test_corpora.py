@@ -138,20 +138,19 @@ def test_too_few_speakers_are_refused(corpus):
         folder.prepare(corpus)
 
 
-def test_made_trials_keep_to_a_gender_and_a_size(monkeypatch):
-    monkeypatch.setattr(splits, "MOST_NONTARGETS", 500)
+def test_made_trials_keep_to_a_gender_and_a_size():
     recordings = [
         Recording(f"{g}{s}-{n}", f"{g}{s}-{n}", labels={"speaker": f"{g}{s}", "gender": g})
         for g in "fm"
         for s in range(3)
         for n in range(30)
     ]
-    trials = splits.make_trials(recordings, "dev")
+    trials = splits.make_trials(recordings, "dev", most_nontargets=500)
     names = [trials.name(n) for n in range(len(trials))]
     assert trials.is_target.sum() == 6 * 20 * 19 / 2
     assert 200 < (~trials.is_target).sum() <= 500
     assert all(one[0] == other[0] for one, other in map(str.split, names))
-    again = splits.make_trials(recordings[::-1], "dev")
+    again = splits.make_trials(recordings[::-1], "dev", most_nontargets=500)
     assert names == [again.name(n) for n in range(len(again))]
 
 

@@ -32,6 +32,7 @@ def test_banks_are_trained_if_listed_or_in_use(conf, banks, tmp_path, monkeypatc
     monkeypatch.chdir(tmp_path)
     Path("own.conf").write_text(conf)
     Path("settings.json").write_text(json.dumps(resolve(Path("own.conf"), recipe_root() / "conf")))
-    write_data(Path("data/languages"), [Recording("a", "/a.wav")])
+    clips = [Recording(name, f"/{name}.wav", labels={"language": name}) for name in ("es", "ja")]
+    write_data(Path("data/languages"), clips)
     assert main(["step", "banks", "exp/recognizers"]) == 0
     assert capsys.readouterr().out == f"{banks}\n"

@@ -127,7 +127,7 @@ def test_a_handful_of_speakers_give_scores_without_a_cohort(tmp_path, speakers):
     assert not (tmp_path / ANY / "cohort").exists()
 
 
-def test_a_capped_background_has_every_speaker(tmp_path):
+def test_a_capped_background_has_several_recordings_of_its_speakers(tmp_path):
     seen = []
 
     class Watched(Svm):
@@ -137,7 +137,7 @@ def test_a_capped_background_has_every_speaker(tmp_path):
 
     system = replace(SYSTEM, verifier=Watched(), sizes={**SIZES, "background": 80})
     system.train(BACKGROUND, read, tmp_path)
-    assert Counter(seen) == {str(speaker): 2 for speaker in range(40)}
+    assert sorted(Counter(seen).values()) == [2, *[3] * 26]
 
 
 def test_two_recordings_get_the_mean_of_both_ways_and_several_only_one(folder, monkeypatch):

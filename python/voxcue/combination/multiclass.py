@@ -47,7 +47,7 @@ class MulticlassCombiner:
         present = ~np.isnan(scores[..., 0]) & trained.any(axis=0)
         result = np.zeros((len(scores), self.held_out.shape[2]))
         for systems in np.unique(present, axis=0):
-            complete = trained[:, systems].all(axis=1)
+            complete = np.asarray(trained[:, systems].all(axis=1))
             if systems.any() and set(self.classes[complete]) == set(self.classes):
                 own = self.at(complete).of(np.flatnonzero(systems).tolist())
                 rows = (present == systems).all(axis=1)

@@ -40,9 +40,7 @@ class Weights(EventGmms):
         weights = []
         for name, gmm in bank.items():
             if name in events:
-                counts = (
-                    gmm.moments(events[name], order=0)[:, 0] + self.relevance * gmm.weights
-                )
+                counts = gmm.moments(events[name], order=0)[:, 0] + self.relevance * gmm.weights
                 weights.append(counts / counts.sum())
             else:
                 weights.append(gmm.weights)

@@ -50,8 +50,8 @@ class Analysis:
         for stem, trials in self.lists.items():
             kinds = [k for k in KINDS if any(k in cell for cell in trials.categories.cells)]
             cells = [[cell.get(kind, "") for kind in kinds] for cell in trials.categories.cells]
-            header, *lines = tsv_lines(kinds, cells).splitlines(keepends=True)
-            text = header + "".join(np.array(lines, object)[trials.categories.cell])
+            names, *lines = tsv_lines(kinds, cells).splitlines(keepends=True)
+            text = names + "".join(np.array(lines, object)[trials.categories.cell])
             write_text(folder / "categories" / f"{stem}.tsv", text)
 
     @property
