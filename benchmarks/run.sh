@@ -12,7 +12,7 @@ corpus=                              # the benchmark corpora
 work=                                # a work folder of run.sh, new or used
 conf=conf/benchmark.conf             # the recipe's settings
 systems="cepstral mllr_loop2"        # what the recipe trains first
-races="gmm mllr metrics pack recipe vectors words" # modules of benchmarks/
+races="gmm mllr metrics pack recipe vectors words embed compare" # modules of benchmarks/
 
 # shellcheck source=utils/parse_options.sh
 . "$root/utils/parse_options.sh"

@@ -1,5 +1,6 @@
 """What the races against sherpa-onnx share: its copy of the model, audio, and their agreement."""
 
+import os
 import sys
 from pathlib import Path
 
@@ -24,6 +25,9 @@ METADATA = {
     "normalize_samples": "1",
     "feature_normalize_type": "global-mean",
 }
+TUNING = ("OMP_NUM_THREADS", "OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS", "MALLOC_")
+"""What path.sh sets, and a user who installed with pip lacks."""
+PYTHON = ["env", *(f"--unset={n}" for n in os.environ if n.startswith(TUNING)), sys.executable]
 LEAST_COSINE = 0.9
 """On average. The peer also hears what is no speech, and takes a long recording in one piece."""
 
@@ -53,8 +57,9 @@ def write_wave(path: Path, *recordings: Recording) -> Path:
 
 
 def require_agreement(name: str, ours: Array, theirs: Array) -> None:
-    cosines = np.sum(unit_rows(ours) * unit_rows(theirs), axis=1)
+    """A recording that got no vector counts as a cosine of 0."""
+    cosines = np.nan_to_num(np.sum(unit_rows(ours) * unit_rows(theirs), axis=1))
     found = f"{name}: cosine with {PEER}'s vectors {cosines.mean():.3f}, least {cosines.min():.3f}"
-    if not cosines.mean() >= LEAST_COSINE:
+    if cosines.mean() < LEAST_COSINE:
         raise SystemExit(found)
     print(found, file=sys.stderr)
