@@ -40,7 +40,7 @@ def speech():
 def all_is_speech(monkeypatch):
     """For tests of what follows the speech detector, whose audio is made-up noise."""
 
-    def everything(samples):
+    def everything(samples, least=0):
         frames = np.full(len(samples) // 80, samples.any())
         return Speech(frames, frames)
 

@@ -51,8 +51,11 @@ class Batch(Protocol):
     def model_of(self, stream: str) -> Model:
         """What another stream's extractor loaded."""
 
-    def speech(self, key: str) -> Speech | None:
-        """Where in the source it lies; None, and listed, if there is none or that is unreadable."""
+    def speech(self, key: str, brief: bool = False) -> Speech | None:
+        """Where in the source it lies; None, and listed, if there is none or that is unreadable.
+
+        Under half a second counts as none, unless it may be `brief`.
+        """
 
     def audio(self, key: str, rate: int, kept: Array | None = None) -> Array | None:
         """Float32 samples on [-1, 1] of the speech and its pauses, without other sounds.

@@ -15,7 +15,8 @@ from voxcue.audio.tones import tone_frames
 
 RATE = 8000
 """Decisions stand on the telephone band alone, so that any channel gets the same."""
-LEAST_SPEECH = 50
+LEAST_SPEECH, LEAST_WORD = 50, 15
+"""Less than the first says nothing of a voice, though one word may show its language."""
 FEWEST_SURE, ENOUGH_SURE = 15, 80
 """In a turn. Between the two, it must also be louder than what is around it."""
 LONGEST_PAUSE = 200
@@ -26,18 +27,18 @@ ONSET = 6
 MARGIN = 20
 
 
-def find_speech(samples: Array) -> Speech:
+def find_speech(samples: Array, least: int = LEAST_SPEECH) -> Speech:
     """In float32 samples at `RATE`."""
     hop = RATE // FRAMES_PER_SECOND
     frames = samples[: len(samples) // hop * hop].reshape(-1, hop)
     nothing = np.zeros(len(frames), bool)
-    if len(frames) < LEAST_SPEECH:
+    if len(frames) < least:
         return Speech(nothing, nothing)
     tones = tone_frames(frames)
     silero = Silero.of(frames * ~tones[:, None])
     chances = silero.chances() * ~tones
     spoken = _in_turns(chances, silero.power)
-    if spoken.sum() < LEAST_SPEECH:
+    if spoken.sum() < least:
         return Speech(nothing, nothing)
     kept = _with_pauses(spoken, chances, silero) & ~tones
     return Speech(kept, kept & widened(spoken, ONSET))

@@ -15,6 +15,8 @@ CLEAR = 1.645
 """Standard errors: guessing gets that far one time in twenty."""
 LENGTHS = (0.05, 0.95)
 """The quantiles of the training rows' seconds between which a system's weight may rise."""
+BRIEFEST = 0.5
+"""Seconds. Less speech than this is not measured, and is given as none."""
 FULL_SAY = 50
 """With this many rows of a class, a corpus counts for as much as any other."""
 
@@ -91,10 +93,10 @@ class MulticlassCombiner:
 
     def _gains(self, seconds: Array) -> list[Array]:
         """What a system's weights are multiplied by: one for any length, one for longer speech."""
-        if not self.seconds.any():
+        if not len(self.seconds):
             return [np.ones(1)]
-        shortest, longest = np.quantile(self.seconds[self.seconds > 0], LENGTHS)
-        lengths = np.where(seconds > 0, seconds, shortest)[:, None, None] / shortest
+        shortest, longest = np.quantile(self.seconds.clip(min=BRIEFEST), LENGTHS)
+        lengths = seconds.clip(min=BRIEFEST)[:, None, None] / shortest
         return [lengths.clip(max=1), np.log10(lengths.clip(1, longest / shortest))]
 
     def _say(self) -> Array:

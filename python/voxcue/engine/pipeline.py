@@ -120,14 +120,14 @@ class InputBatch:
     def model_of(self, stream: str) -> Model:
         return self.load(stream)
 
-    def speech(self, key: str) -> Speech | None:
-        from voxcue.audio.speech import RATE, find_speech, why_none
+    def speech(self, key: str, brief: bool = False) -> Speech | None:
+        from voxcue.audio.speech import LEAST_SPEECH, LEAST_WORD, RATE, find_speech, why_none
 
         if given := self.recordings[key].speech:
             return given
         if (samples := self._source(key, RATE)) is None:
             return None
-        speech = find_speech(samples)
+        speech = find_speech(samples, LEAST_WORD if brief else LEAST_SPEECH)
         if not speech.kept.any():
             self.skip(key, why_none(samples))
             return None

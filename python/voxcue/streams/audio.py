@@ -21,13 +21,15 @@ class Audio(Extractor):
     """
 
     rate: Rate = 8000
+    brief: bool = False
+    """Whether a single short word is enough."""
 
     def part_names(self) -> tuple[str, ...]:
         return "value", "kept", "spoken"
 
     def extract(self, batch: Batch, model: object) -> Extracted:
         for key in batch.recordings:
-            speech = batch.speech(key)
+            speech = batch.speech(key, self.brief)
             if not speech or (samples := batch.audio(key, self.rate, speech.kept)) is None:
                 continue
             wave = as_wave(samples, self.rate)

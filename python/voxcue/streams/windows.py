@@ -45,11 +45,12 @@ def cut_at_pauses(speech: Array) -> Iterator[slice]:
 
 
 def speech_windows(batch: Batch, vad: str, kept: str, rate: int = RATE) -> Iterator[Window]:
-    """The windows of one recording after another."""
+    """The windows of one recording after another. Without a `vad`, pauses count as speech."""
     step = rate // FRAMES_PER_SECOND
     for key in batch.recordings:
         samples = batch.audio(key, rate, batch[kept].get(key))
         if samples is not None:
-            speech = batch[vad][key][: len(samples) // step] > 0
+            frames = len(samples) // step
+            speech = batch[vad][key][:frames] > 0 if vad else np.ones(frames, bool)
             for span in cut_at_pauses(speech):
                 yield Window(key, samples[span.start * step : span.stop * step], speech[span])
