@@ -27,7 +27,7 @@ from voxcue.engine.recipe_settings import RecipeSettings
 from voxcue.files import write_tsv
 
 ROOT = Path(__file__).resolve().parents[1]
-SIZES = {"cepstral": (3000, 50), "others": (300, 10)}
+SIZES = {"cepstral": (3000, 30), "others": (300, 10)}
 """The utterances of the smaller run, and how many of them a speaker has."""
 HELD_OUT = 3
 """Speakers in the smaller run's dev, and in its eval."""
