@@ -13,6 +13,7 @@ from voxcue.corpus.sampling import sample
 from voxcue.engine import pieces
 from voxcue.engine.configuration import resolve
 from voxcue.engine.jobs import Jobs
+from voxcue.engine.pipeline import InMemory
 from voxcue.engine.workspace import Workspace
 from voxcue.errors import VoxcueError
 from voxcue.root import recipe_root
@@ -95,6 +96,7 @@ def test_a_sample_is_extracted_alone_and_serves_the_whole_set_later(redone, monk
 
 
 def test_a_stream_that_is_not_stored_gives_the_same_values_and_still_counts_as_an_input(redone):
+    redone("stream.mfcc_speech.compress = false")
     expected = Workspace().values("mfcc_statistics", "dev")
     shutil.rmtree("exp/streams/mfcc_speech")
     conf = "stream.mfcc_speech.stored = false"
@@ -102,6 +104,13 @@ def test_a_stream_that_is_not_stored_gives_the_same_values_and_still_counts_as_a
     np.testing.assert_equal(Workspace().values("mfcc_statistics", "dev"), expected)
     assert not Path("exp/streams/mfcc_speech").exists()
     assert list(redone(f"{conf}\nstream.mfcc_speech.deltas = 1")) == EVERYTHING[4:]
+
+
+def test_a_pack_would_see_the_numbers_that_are_stored_compressed(redone):
+    workspace = Workspace()
+    assert b"CM2" in (workspace.shard_folders("mfcc_speech", "dev")[0] / "value.ark").read_bytes()
+    in_memory = InMemory(workspace.pipeline, workspace.recordings("dev"))
+    np.testing.assert_equal(workspace.values("mfcc_speech", "dev"), in_memory["mfcc_speech"])
 
 
 def test_an_unusable_training_recording_is_skipped_and_listed(redone):

@@ -4,6 +4,7 @@ import pytest
 from voxcue.errors import VoxcueError
 from voxcue.kaldi.archives import Wave, read_table, read_value, write_table
 from voxcue.kaldi.programs import flags, kaldi_scratch
+from voxcue.kaldi.values import rounded
 
 random = np.random.default_rng(0)
 
@@ -46,6 +47,19 @@ def test_compressed_matrices_are_read_as_kaldi_reads_them(option):
         assert b"\0BCM" in (kaldi.folder / "out.ark").read_bytes()
         kaldi.run("copy-feats", "ark:out.ark", "ark:plain")
         np.testing.assert_allclose(ours, kaldi.read("plain")["b"], atol=1e-5, strict=True)
+
+
+@pytest.mark.parametrize("scale", [0, 1e-3, 1, 127.9999])
+def test_a_rounded_matrix_is_stored_in_half_the_bytes_without_loss(scale):
+    matrix = scale * np.vstack([random.uniform(-1, 1, (300, 5)), -np.ones(5)]).astype("f")
+    expected = rounded(matrix)
+    np.testing.assert_allclose(expected, matrix, rtol=0, atol=scale / 2**14)
+    with kaldi_scratch() as kaldi:
+        write_table(kaldi.folder / "half", {"a": expected}, compress=True)
+        assert (kaldi.folder / "half").stat().st_size < 0.51 * matrix.nbytes
+        np.testing.assert_array_equal(kaldi.read("half")["a"], expected, strict=True)
+        kaldi.run("copy-feats", "ark:half", "ark:plain")
+        np.testing.assert_allclose(kaldi.read("plain")["a"], expected, atol=1e-6 * scale)
 
 
 def test_text_matrices_are_read():

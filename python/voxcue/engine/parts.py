@@ -79,7 +79,7 @@ NAMES: Mapping[str, Mapping[str, str]] = {
         "probe": "classification.backends.probe.Probe",
     },
 }
-TRAINING_KEYS = ("train_on", "where", "train_size", "stored")
+TRAINING_KEYS = ("train_on", "where", "train_size", "stored", "compress")
 OWN = ".py:"
 
 _folders: list[Path] = []

@@ -17,6 +17,7 @@ from voxcue.errors import VoxcueError
 from voxcue.extractor import Extracted, Model, Stream
 from voxcue.kaldi.archives import Table, Value
 from voxcue.kaldi.programs import KaldiError
+from voxcue.kaldi.values import rounded
 from voxcue.threads import one_thread
 
 BATCH_SECONDS = 1200
@@ -62,13 +63,13 @@ class Pipeline:
         extractor = self.settings.extractor(stream)
         batch = self.batch(stream, [unlabelled(r, extractor.labels) for r in recordings], read)
         parts: dict[str, dict[str, Value]] = defaultdict(dict)
-        missing = set(batch.recordings)
+        missing, keeping = set(batch.recordings), self.settings.training(stream)
         for key, value in self._values(stream, batch) if missing else ():
             values = value if isinstance(value, Mapping) else {"value": value}
             if all(np.isfinite(v).all() for v in values.values() if isinstance(v, np.ndarray)):
                 missing.discard(key)
                 for part, item in values.items():
-                    parts[part][key] = _as_stored(item)
+                    parts[part][key] = _as_stored(item, keeping.stored and keeping.compress)
             else:
                 batch.skip(key, NOT_FINITE)
         reasons = {key: batch.skipped.get(key, "nothing to go on") for key in sorted(missing)}
@@ -179,9 +180,10 @@ def unlabelled(recording: Recording, kept: Sequence[str] = ()) -> Recording:
     return replace(recording, labels={k: v for k, v in recording.labels.items() if k in kept})
 
 
-def _as_stored(value: Value) -> Value:
+def _as_stored(value: Value, compress: bool) -> Value:
     """In an archive's types, so that a pack sees the very numbers that the recipe stored."""
     if not isinstance(value, np.ndarray):
         return value
     is_integer_vector = value.ndim == 1 and value.dtype.kind in "iu"
-    return np.ascontiguousarray(value, np.int32 if is_integer_vector else np.float32)
+    value = np.ascontiguousarray(value, np.int32 if is_integer_vector else np.float32)
+    return rounded(value) if compress and value.ndim == 2 else value

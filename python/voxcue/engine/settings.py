@@ -29,6 +29,8 @@ class StreamTraining:
     """At most this many recordings of each set."""
     stored: bool = True
     """False for values that are large and quickly made: each job that reads them makes them."""
+    compress: bool = False
+    """Whether stored matrices take two bytes a number, as one of Kaldi's compressed kinds."""
 
 
 @dataclass(frozen=True)

@@ -58,13 +58,14 @@ class Shard:
         outputs = self.pipeline.extract(self.stream, self.recordings, tables.__getitem__)
         for passing in tables.outputs.values():
             outputs.skipped |= passing.skipped
+        compress = self.pipeline.settings.training(self.stream).compress
         mend(folder)
         with whole_folder(folder) as scratch:
             for part, table in outputs.parts.items():
                 if is_text(table):
                     write_table(scratch / f"{part}.txt", table)
                 else:
-                    offsets = write_table(scratch / f"{part}.ark", table)
+                    offsets = write_table(scratch / f"{part}.ark", table, compress)
                     write_table(
                         scratch / f"{part}.offsets", {k: str(v) for k, v in offsets.items()}
                     )

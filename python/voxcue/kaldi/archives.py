@@ -24,18 +24,23 @@ def is_text(table: Table) -> bool:
     return isinstance(next(iter(table.values()), None), str)
 
 
-def write_table(path: Path, table: Table) -> dict[str, int]:
+def write_table(path: Path, table: Table, compress: bool = False) -> dict[str, int]:
     """Write strings as lines of text, and anything else as an ark. Returns the values' offsets."""
-    return write_entries(path, table.items())
+    return write_entries(path, table.items(), compress)
 
 
-def write_entries(path: Path, entries: Iterable[tuple[str, Array | Wave | str]]) -> dict[str, int]:
+def write_entries(
+    path: Path, entries: Iterable[tuple[str, Array | Wave | str]], compress: bool = False
+) -> dict[str, int]:
     offsets = {}
     with path.open("wb") as file:
         for key, value in entries:
             file.write(f"{key} ".encode())
             offsets[key] = file.tell()
-            file.writelines([f"{value}\n".encode()] if isinstance(value, str) else encode(value))
+            if isinstance(value, str):
+                file.write(f"{value}\n".encode())
+            else:
+                file.writelines(encode(value, compress))
     return offsets
 
 

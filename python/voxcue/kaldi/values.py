@@ -34,7 +34,8 @@ class UnknownValue(ValueError):
     """Something other than numbers, such as a lattice or a pickle."""
 
 
-def encode(value: Array | Wave) -> list[bytes]:
+def encode(value: Array | Wave, compress: bool = False) -> list[bytes]:
+    """With `compress`, a matrix takes two bytes a number, and is read back as `rounded`."""
     if isinstance(value, tuple):
         buffer = io.BytesIO()
         with wave.open(buffer, "wb") as sound:
@@ -43,8 +44,24 @@ def encode(value: Array | Wave) -> list[bytes]:
         return [buffer.getvalue()]
     if value.dtype.kind in "iu" and value.ndim == 1:
         return [b"\0B", _integers([len(value)]), _integers(value)]
+    if compress and value.ndim == 2 and value.size:
+        codes, step = _in_steps(value)
+        header = struct.pack("<ffII", -32768 * step, 65535 * step, *value.shape)
+        return [b"\0BCM2 ", header, (codes + 32768).astype("<u2").tobytes()]
     token = (b"D" if value.dtype == np.float64 else b"F") + {1: b"V ", 2: b"M "}[value.ndim]
     return [b"\0B", token, _integers(value.shape), np.asarray(value, FLOATS[token][0]).tobytes()]
+
+
+def rounded(matrix: Array) -> Array:
+    """To 16 bits of its largest number."""
+    codes, step = _in_steps(matrix)
+    return codes * step
+
+
+def _in_steps(matrix: Array) -> tuple[Array, float]:
+    """The step is a power of two, so that a rounded matrix is stored and read without loss."""
+    step = 2.0 ** (math.frexp(np.abs(matrix).max(initial=1e-20))[1] - 15)
+    return np.rint(matrix / step).clip(-32767, 32767), step
 
 
 def _integers(values: Array | list[int] | tuple[int, ...]) -> bytes:
