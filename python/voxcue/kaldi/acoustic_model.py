@@ -93,7 +93,7 @@ def copy_model(source: Path, folder: Path) -> None:
     if missing := [name for name in REQUIRED if not (source / name).exists()]:
         raise VoxcueError(
             f"the acoustic model {source} lacks {examples(missing)}: "
-            "run steps/train_asr.sh, or see docs/asr.md for what a model of your own must hold"
+            "run steps/train_asr.sh, or see docs/recognisers.md for what your own model must hold"
         )
     for name in (*REQUIRED, *OPTIONAL, *VARIANTS):
         if (source / name).exists():
