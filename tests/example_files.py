@@ -60,7 +60,9 @@ def _write_vectors(lab):
     speakers = {f"{p}-{t}": p for p in range(len(voices)) for t in TAKES}
     lab.mkdir()
     write_table(lab / "utt2spk", {key: str(p) for key, p in speakers.items()})
-    write_table(lab / "vectors.ark", {k: random.normal(voices[p], 0.7) for k, p in speakers.items()})
+    write_table(
+        lab / "vectors.ark", {k: random.normal(voices[p], 0.7) for k, p in speakers.items()}
+    )
 
 
 def _write_scores(folder):

@@ -61,7 +61,8 @@ def shell(examples, tmp_path):
 
 @pytest.mark.parametrize("page", ["README.md", *JOB_PAGES])
 def test_every_command_runs(page, shell):
-    assert (listed := list(commands(page)))
+    listed = list(commands(page))
+    assert listed
     for command, shown in listed:
         if command in RUN_ELSEWHERE:
             file, words = RUN_ELSEWHERE[command]

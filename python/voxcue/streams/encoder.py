@@ -33,7 +33,8 @@ class Encoder(Extractor):
 
     model: str
     """A name on Hugging Face, or a folder."""
-    vad: Stream
+    vad: Stream = Stream("")
+    """Without one, pauses count as speech."""
     words: bool = False
     """Whether Whisper also transcribes, as English."""
     pad_to: NonNegative = 30
