@@ -52,14 +52,14 @@ def open_session(path: Path, rewrite: Rewrite = AS_IT_IS) -> onnxruntime.Inferen
         ) from None
 
 
-def quickened(path: Path, rewrite: Rewrite) -> onnxruntime.InferenceSession:
+def quickened(model: Path | bytes, rewrite: Rewrite) -> onnxruntime.InferenceSession:
     """On the processor. The cache only saves time: the results are the same without it."""
-    cached = _place_in_cache(path, rewrite)
+    cached = _place_in_cache(model, rewrite)
     with suppress(Exception):  # it is absent or damaged
         return session_of(cached, optimise=False)
     with suppress(Exception):  # the cache is read-only or full, or the file is no model
-        return _into_cache(path, rewrite, cached)
-    session = session_of(rewrite.apply(path.read_bytes()))
+        return _into_cache(model, rewrite, cached)
+    session = session_of(rewrite.apply(_content(model)))
     _mention_unwritable(cached.parent)
     return session
 
@@ -77,21 +77,28 @@ def session_of(
     return onnxruntime.InferenceSession(model, options, [provider])
 
 
-def _place_in_cache(path: Path, rewrite: Rewrite) -> Path:
+def _place_in_cache(model: Path | bytes, rewrite: Rewrite) -> Path:
     """The graph suits one kind of processor, and a grid's machines share the cache."""
     processor = np.show_config("dicts")["SIMD Extensions"]
-    key = f"{file_digest(path)} {onnxruntime.__version__} {processor} {rewrite.name}"
+    digest = file_digest(model) if isinstance(model, Path) else xxhash.xxh3_64_hexdigest(model)
+    key = f"{digest} {onnxruntime.__version__} {processor} {rewrite.name}"
     return cache_folder() / "optimised" / f"{xxhash.xxh3_128_hexdigest(key.encode())}.onnx"
 
 
-def _into_cache(path: Path, rewrite: Rewrite, cached: Path) -> onnxruntime.InferenceSession:
+def _into_cache(
+    model: Path | bytes, rewrite: Rewrite, cached: Path
+) -> onnxruntime.InferenceSession:
     cached.parent.mkdir(parents=True, exist_ok=True)
     with cached.with_name(f".{os.getuid()}.lock").open("a") as lock:  # users may share the folder
         fcntl.flock(lock, fcntl.LOCK_EX)
         with suppress(Exception):  # another job may have got there first
             return session_of(cached, optimise=False)
         with scratch_file(cached) as scratch:
-            return session_of(rewrite.apply(path.read_bytes()), saved_as=scratch)
+            return session_of(rewrite.apply(_content(model)), saved_as=scratch)
+
+
+def _content(model: Path | bytes) -> bytes:
+    return model.read_bytes() if isinstance(model, Path) else model
 
 
 @cache
