@@ -7,9 +7,11 @@ import numpy as np
 import pytest
 
 from voxcue import Pack, SpeakerStore
+from voxcue.classification.examples import SPEECH
 from voxcue.cli import main
 from voxcue.kaldi.archives import write_table
-from voxcue.pack.layout import BUILT_IN
+from voxcue.pack.labeller import Labeller
+from voxcue.pack.layout import BUILT_IN, BUILT_IN_LANGUAGE, read_pack
 from voxcue.representations.speaker_model import OWN_COPY
 
 
@@ -71,3 +73,17 @@ def test_speakers_enrolled_without_the_model_are_named_once_it_is_there(
     better.enrol(clips[0])
     assert better.identify(clips[1])[0].log_likelihood_ratio < without.log_likelihood_ratio - 1
     assert caplog.text.count("enrol their audio again") == 1
+
+
+def test_it_names_whispers_languages_even_those_that_it_was_not_calibrated_on():
+    assert Pack.load().labels == ["channel", "gender", "language"]
+    detector = Labeller.of(read_pack(BUILT_IN_LANGUAGE)).detector("language")
+    sure = np.log(np.eye(99) * 0.99 + 1e-4)
+    languages = {name: sure[detector.classes.index(name)] for name in ("es", "ta")}
+    tables = {
+        "language_encoder.languages": languages,
+        SPEECH: dict.fromkeys(languages, np.ones(500)),
+    }
+    log_odds = detector.log_odds(tables, ["es", "ta", "silent"])
+    assert [detector.classes[row.argmax()] for row in log_odds[:2]] == ["es", "ta"]
+    assert not log_odds[2].any()

@@ -245,6 +245,8 @@ class Pack:
     @cached_property
     def _labellers(self) -> dict[str, Labeller]:
         labellers = [self._labeller]
+        if self.folder == layout.BUILT_IN.resolve():
+            labellers.append(Labeller.of(layout.read_pack(layout.BUILT_IN_LANGUAGE)))
         return {label: labeller for labeller in labellers for label in labeller.labels}
 
     def _offered(self, names: Sequence[str]) -> list[str]:
