@@ -37,9 +37,7 @@ AS_IT_IS = Rewrite("", bytes)
 
 
 def open_session(path: Path, rewrite: Rewrite = AS_IT_IS) -> onnxruntime.InferenceSession:
-    provider = GPU if device() == "cuda" else CPU
-    if provider not in onnxruntime.get_available_providers():
-        raise VoxcueError("onnxruntime has no GPU support: install onnxruntime-gpu in its place")
+    provider = GPU if device() == "cuda" and _has_gpu_support() else CPU
     try:
         if provider == CPU and path.stat().st_size >= WORTH_CACHING:
             return quickened(path, rewrite)
@@ -75,6 +73,16 @@ def session_of(
     if not optimise:
         options.graph_optimization_level = onnxruntime.GraphOptimizationLevel.ORT_DISABLE_ALL
     return onnxruntime.InferenceSession(model, options, [provider])
+
+
+@cache
+def _has_gpu_support() -> bool:
+    if not (found := GPU in onnxruntime.get_available_providers()):
+        log.warning(
+            "onnxruntime has no GPU support, so the speaker model runs on the processor: "
+            "for the GPU, install onnxruntime-gpu in its place"
+        )
+    return found
 
 
 def _place_in_cache(model: Path | bytes, rewrite: Rewrite) -> Path:

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from networks import vector, write_network
 
+from voxcue import onnx_sessions
 from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
@@ -100,3 +101,14 @@ def test_the_cache_of_optimised_graphs_changes_nothing(tmp_path, monkeypatch):
     assert embedded(seed=1) != expected
     cached.write_bytes(cached.read_bytes()[:100])
     assert embedded() == expected
+
+
+def test_a_gpu_that_onnxruntime_cannot_use_is_done_without(tmp_path, monkeypatch, caplog):
+    path = write_network(tmp_path / "a.onnx")
+    expected = SpeakerNetwork(path).embed(SAMPLES).tolist()
+    monkeypatch.setenv("VOXCUE_DEVICE", "cuda")
+    monkeypatch.setattr("onnxruntime.get_available_providers", lambda: [onnx_sessions.CPU])
+    onnx_sessions._has_gpu_support.cache_clear()
+    for _ in range(2):
+        assert SpeakerNetwork(path).embed(SAMPLES).tolist() == expected
+    assert caplog.text.count("install onnxruntime-gpu") == 1
