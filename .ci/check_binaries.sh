@@ -8,11 +8,10 @@ scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 python3 -m pip install --quiet --no-compile --target "$scratch" uv
 
-for version in 3.{11..14}; do
-  for machine in x86_64 aarch64; do
-    echo "Python $version on $machine"
-    "$scratch/bin/uv" pip compile --quiet --cache-dir "$scratch/cache" --only-binary :all: \
-      --python-version "$version" --python-platform "$machine-manylinux_2_28" \
-      "$root/pyproject.toml" >/dev/null
-  done
+version=$(<"$root/.python-version")
+for machine in x86_64 aarch64; do
+  echo "Python $version on $machine"
+  "$scratch/bin/uv" pip compile --quiet --cache-dir "$scratch/cache" --only-binary :all: \
+    --python-version "$version" --python-platform "$machine-manylinux_2_28" \
+    "$root/pyproject.toml" >/dev/null
 done

@@ -7,9 +7,8 @@ import time
 from collections.abc import Callable, Sequence
 from pathlib import Path
 from tempfile import NamedTemporaryFile
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
-R = TypeVar("R")
 Row = dict[str, Any]
 
 # A child's peak starts at its parent's size, so a small process in between starts the command.
@@ -40,7 +39,7 @@ def time_command(command: Sequence[str | Path], cwd: Path | None = None) -> tupl
         return Timing(*map(float, report.read().split())), done.stdout
 
 
-def time_function(function: Callable[[], R]) -> tuple[Timing, R]:
+def time_function[R](function: Callable[[], R]) -> tuple[Timing, R]:
     """Call a function, and give its result. The peak is this process's during the call."""
     Path("/proc/self/clear_refs").write_text("5")  # Linux starts the peak anew
     start = time.perf_counter()

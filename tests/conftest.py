@@ -14,6 +14,14 @@ from voxcue.text import espeak
 os.environ["HF_HUB_OFFLINE"] = "1"  # tests of downloads start a server of their own
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A process keeps a file's tests, and all that need the finished run, to share fixtures."""
+    for item in items:
+        group = "tiny_work" if "tiny_work" in item.fixturenames else item.nodeid.split("::")[0]
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(scope="session")
 def tiny_work(tmp_path_factory):
     """A finished run of every system. VOXCUE_TEST_WORK names a folder that keeps it."""

@@ -10,4 +10,5 @@ cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.."
 utils/setup.sh dev
 . ./path.sh
 export HYPOTHESIS_STORAGE_DIRECTORY=$VOXCUE_CACHE/hypothesis
-exec "${VOXCUE_PYTHON:-python}" -m pytest -o cache_dir="$VOXCUE_CACHE/pytest" "$@"
+(($#)) || set -- --numprocesses 2
+exec "${VOXCUE_PYTHON:-python}" -m pytest -o cache_dir="$VOXCUE_CACHE/pytest" --dist loadgroup "$@"

@@ -108,7 +108,6 @@ def install_packages(python: Path, wanted: dict[str, str]) -> None:
         if not present and run([base_python, "-m", "venv", "--clear", str(ENVIRONMENT)], lock):
             raise VoxcueError("Python could not make an environment, for the reason above")
         pip = [str(python), "-m", "pip", "install", "--quiet", "--no-cache-dir", "--no-compile"]
-        pip += ["--constraint", str(ROOT / "utils/constraints.txt")]
         folders = [str(path) for path in ENVIRONMENT.glob("lib/*/site-packages")]
         lines = [line for name, line in wanted.items() if not has_gpu_build(name, folders)]
         # On an old Linux, an older wheel is better than a newer release that needs a compiler.

@@ -20,11 +20,13 @@ if [[ $VOXCUE_ROOT$VOXCUE_CACHE == *:* ]]; then
   exit 1
 fi
 
-for python in ${VOXCUE_PYTHON:+"$VOXCUE_PYTHON"} python3 python3.{11..14}; do
-  if "$python" -c 'import tomllib' 2>/dev/null; then
+# 3.14 comes first, since a later Python may have no onnxruntime. A pyenv shim may not run here.
+mapfile -t pythons < <(type -ap python3.14 python3)
+for python in ${VOXCUE_PYTHON:+"$VOXCUE_PYTHON"} "${pythons[@]}"; do
+  if "$python" -c 'import sys; sys.exit(sys.version_info < (3, 14))' 2>/dev/null; then
     exec "$python" "$here/install.py" --conf="$conf" "$@"
   fi
   [[ ! ${VOXCUE_PYTHON:-} ]] || break
 done
-echo "$0: ${VOXCUE_PYTHON:-python3} is not Python 3.11 or later, which voxcue needs" >&2
+echo "$0: ${VOXCUE_PYTHON:-python3} is not Python 3.14 or later, which voxcue needs" >&2
 exit 1

@@ -36,7 +36,7 @@ class HubFile:
     sha256: str = ""
 
     @classmethod
-    def named(cls, address: str, sha256: str = "") -> "HubFile":
+    def named(cls, address: str, sha256: str = "") -> HubFile:
         word = r"\w[\w.+-]*"  # never .., since a pack from anyone may hold the address
         parts = re.fullmatch(rf"{HUB}({word}/{word})(?:@({word}))?/({word}(?:/{word})*)", address)
         if not parts:
@@ -89,14 +89,14 @@ class HubFile:
         finally:
             partial.unlink(missing_ok=True)
 
-    def _require_checkable(self, answer: "HTTPResponse") -> None:
+    def _require_checkable(self, answer: HTTPResponse) -> None:
         if answer.headers.get_content_type() == "text/html":
             raise DownloadFailed("a web page came in its place")
         if not (self.sha256 or answer.length or answer.chunked):
             raise DownloadFailed("the server does not say how long it is")
 
 
-def _answer(url: str) -> "HTTPResponse":
+def _answer(url: str) -> HTTPResponse:
     """A socket's own timeout would not cover the name lookup, and start anew for each address."""
     from urllib.request import urlopen
 

@@ -8,7 +8,7 @@ extractors in memory.
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, ClassVar, Concatenate, NewType, ParamSpec, Protocol, TypeVar
+from typing import Any, ClassVar, Concatenate, NewType, Protocol
 
 from voxcue.arrays import Array, load_arrays
 from voxcue.audio.frames import Speech
@@ -35,9 +35,6 @@ Model = Any
 
 Extracted = Iterator[tuple[str, Value]]
 """Pairs of id and value, or of id and a dict of parts. A recording left out has failed."""
-
-P = ParamSpec("P")
-R = TypeVar("R")
 
 
 class Batch(Protocol):
@@ -78,17 +75,17 @@ class TrainingData(Protocol):
 
     def model_of(self, stream: str) -> Model: ...
 
-    def map(
+    def map[**P, R](
         self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[R]:
         """Call `function` on every batch in a job array. The results' order is fixed."""
 
-    def sum(
+    def sum[**P, R](
         self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
     ) -> R:
         """The sum of what `map` gives. The jobs do most of the adding, which saves the disk."""
 
-    def run(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+    def run[**P, R](self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         """Call `function` once, as a job."""
 
 

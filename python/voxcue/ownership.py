@@ -140,7 +140,7 @@ def _stamped(folder: Path) -> list[str]:
     """Release 0.1 listed a folder's files in its stamp, by size and without the logs."""
     try:
         sizes = json.loads((folder / STAMP).read_bytes())["sizes"]
-    except (OSError, ValueError, KeyError, TypeError):
+    except OSError, ValueError, KeyError, TypeError:
         return []
     found = {
         path.relative_to(folder).as_posix(): path.stat().st_size

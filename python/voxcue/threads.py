@@ -13,10 +13,7 @@ from functools import lru_cache
 from pathlib import Path
 from threading import RLock
 from types import FunctionType
-from typing import Any, TypeVar
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any
 
 OPENMP = "OMP_NUM_THREADS"
 BLAS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
@@ -45,7 +42,7 @@ def thread_variables(jobs: int) -> dict[str, str]:
     return {name: str(min(count, share)) for name, count in wanted.items()}
 
 
-def in_threads(function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+def in_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     """In order, on `$nj` threads: for work inside NumPy or Arrow that is too brief for jobs."""
     from concurrent.futures import ThreadPoolExecutor
 
@@ -74,7 +71,7 @@ def one_thread() -> Iterator[None]:
         yield
 
 
-def on_one_thread(kind: type[T]) -> type[T]:
+def on_one_thread[T](kind: type[T]) -> type[T]:
     """Put each of a class's public methods within `one_thread`."""
     for name, method in list(vars(kind).items()):
         if isinstance(method, FunctionType) and not name.startswith("_"):

@@ -35,12 +35,12 @@ OPUS_RATES = (8000, 12000, 16000, 24000, 48000)
 
 
 @contextmanager
-def open_sound(file: BinaryIO) -> Iterator["Sound"]:
+def open_sound(file: BinaryIO) -> Iterator[Sound]:
     refuse_cut_off(file)
     try:
         with _container(file) as container:
             yield Sound(file, container)
-    except (av.FFmpegError, OSError):
+    except av.FFmpegError, OSError:
         raise undecodable(file) from None
 
 
@@ -49,7 +49,7 @@ def decodes(path: Path) -> bool:
     try:
         with path.open("rb") as file, open_sound(file) as sound:
             return sum(map(len, sound.blocks(0, sound.rate))) >= sound.rate / 2
-    except (DamagedFile, OSError):
+    except DamagedFile, OSError:
         return False
 
 

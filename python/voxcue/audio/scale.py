@@ -23,7 +23,7 @@ class Samples:
     columns: Array
 
     @classmethod
-    def of(cls, rate: int, samples: Array) -> "Samples":
+    def of(cls, rate: int, samples: Array) -> Samples:
         if samples.dtype.kind not in "iuf" or samples.ndim == 0 or samples.squeeze().ndim > 2:
             raise DamagedFile("its samples are not a row or a matrix of real numbers")
         if samples.size == 0:

@@ -45,7 +45,7 @@ class Silero:
     power: Array
 
     @classmethod
-    def of(cls, frames: Array) -> "Silero":
+    def of(cls, frames: Array) -> Silero:
         """From rows of float32 samples, at any rate."""
         hop = frames.shape[1]
         resampled = soxr.resample(frames.ravel(), hop * FRAMES_PER_SECOND, RATE)
@@ -115,7 +115,7 @@ def _probabilities(samples: Array, gain: np.float32) -> Array:
 
 
 @cache
-def _network() -> "InferenceSession":
+def _network() -> InferenceSession:
     from voxcue.onnx_sessions import Rewrite, quickened
 
     def rewritten(content: bytes) -> bytes:

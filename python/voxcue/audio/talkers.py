@@ -55,7 +55,7 @@ class _Spectra:
     """Each frame's fine structure, which gain, polarity and a room leave much as it is."""
 
     @classmethod
-    def of(cls, samples: Array, rate: int) -> "_Spectra":
+    def of(cls, samples: Array, rate: int) -> _Spectra:
         size = round(FRAME_SECONDS * rate)
         frames = samples[: len(samples) // size * size].reshape(-1, size)
         window = np.hanning(size).astype(np.float32)
@@ -72,7 +72,7 @@ class _Spectra:
         quiet, loud = np.quantile(self.power, [0.1, 0.99])
         return float(loud / quiet)
 
-    def has_the_talker_of(self, other: "_Spectra") -> bool:
+    def has_the_talker_of(self, other: _Spectra) -> bool:
         reach = min(MOST_DELAY_FRAMES, len(self.power) // 4)
         likeness, delay = max(
             (float(np.vdot(*_aligned(self.harmonics, other.harmonics, delay))), delay)

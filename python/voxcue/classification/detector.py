@@ -39,7 +39,7 @@ class Detector:
     @classmethod
     def train(
         cls, task: TaskSettings, systems: Sequence[LabelSystem], examples: Examples, rows: Array
-    ) -> "Detector":
+    ) -> Detector:
         """Learn from `rows` alone. The fusion learns from systems that did not see each row."""
         rows, others = rows[examples.is_known[rows]], rows[~examples.is_known[rows]]
         names, classes, heard = examples.class_names, examples.classes[rows], examples.heard
@@ -70,12 +70,12 @@ class Detector:
         trained = [system.representation for system, own in pairs if own]
         return list(filter(None, dict.fromkeys([*trained, SPEECH, self.conditions])))
 
-    def without(self, names: Sequence[str]) -> "Detector":
+    def without(self, names: Sequence[str]) -> Detector:
         """As if these systems had nothing to go on, which saves making their streams."""
         pairs = zip(self.systems, self.models, strict=True)
         return replace(self, models=[() if system.name in names else own for system, own in pairs])
 
-    def of(self, places: list[int]) -> "Detector":
+    def of(self, places: list[int]) -> Detector:
         """With only the systems at these places."""
         return replace(
             self,
@@ -123,7 +123,7 @@ class Detector:
         (folder / DESCRIPTION).write_text(json.dumps(description, indent=2), encoding="utf-8")
 
     @classmethod
-    def load(cls, folder: Path, description: Mapping[str, Any] | None = None) -> "Detector":
+    def load(cls, folder: Path, description: Mapping[str, Any] | None = None) -> Detector:
         """A pack gives the `description`, which it may have migrated."""
         try:
             description = description or json.loads((folder / DESCRIPTION).read_bytes())

@@ -27,7 +27,7 @@ class Heard:
     conditions: Sequence[Value]
     """The vectors that tell unfamiliar speech."""
 
-    def at(self, rows: Array) -> "Heard":
+    def at(self, rows: Array) -> Heard:
         values = {name: [own[row] for row in rows] for name, own in self.values.items()}
         return Heard(values, self.seconds[rows], [self.conditions[row] for row in rows])
 

@@ -33,10 +33,10 @@ class Categories:
     """Side information that comes by degrees, named `kind=measure`; NaN where it is unknown."""
 
     @classmethod
-    def none(cls, trials: int) -> "Categories":
+    def none(cls, trials: int) -> Categories:
         return cls([{}], np.zeros(trials, int))
 
-    def __getitem__(self, trials: Array) -> "Categories":
+    def __getitem__(self, trials: Array) -> Categories:
         measures = {name: own[trials] for name, own in self.measures.items()}
         return Categories(self.cells, self.cell[trials], measures)
 

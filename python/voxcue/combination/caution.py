@@ -38,7 +38,7 @@ class Caution:
     @classmethod
     def of(
         cls, conditions: Mapping[str, str], covered: Mapping[str, float], dev: Categories
-    ) -> "Caution":
+    ) -> Caution:
         """`covered` is, by system, the share of dev's trials to leave as they are.
 
         Of systems that share a stream, the most cautious decides.
@@ -50,7 +50,7 @@ class Caution:
                 limits[stream] = float(np.nanquantile(measure, share))
         return cls({s: stream for s, stream in conditions.items() if stream in limits}, limits)
 
-    def among(self, speakers: int) -> "Caution":
+    def among(self, speakers: int) -> Caution:
         """Few dev speakers give small ratios, whose order the whole shift would drown."""
         return replace(self, shift=SHIFT / (1 + SQUARED_RATIO * doubt(speakers)))
 

@@ -22,7 +22,7 @@ class Combiner:
     regressions: Sequence[Regression]
 
     @classmethod
-    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> "Combiner":
+    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> Combiner:
         own = [[s for s in family if s in options.systems] for family in options.families]
         families = [family for family in own if 0 < len(family) < len(options.systems)]
         regressions = []
@@ -36,7 +36,7 @@ class Combiner:
         return cls(replace(options, families=families), regressions)
 
     @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Combiner":
+    def from_plain(cls, plain: Mapping[str, Any]) -> Combiner:
         fields = dict(plain)
         regressions = [Regression(**each) for each in fields.pop("combiners")]
         fields["penalties"] = Penalties(**fields["penalties"])

@@ -25,7 +25,7 @@ class Bounds(NamedTuple):
     upper: float
 
     @classmethod
-    def of(cls, dev: ScoredTrials) -> "Bounds":
+    def of(cls, dev: ScoredTrials) -> Bounds:
         pairs = np.sort(dev.speakers, axis=1).astype(np.int64) @ [1 << 32, 1]
         counts = [
             np.unique(pairs[own], return_counts=True)[1] for own in (dev.is_target, ~dev.is_target)
@@ -34,7 +34,7 @@ class Bounds(NamedTuple):
         return cls(-float(np.log1p(targets)), float(np.log1p(nontargets)))
 
     @classmethod
-    def of_each(cls, ratios: Scores, dev: ScoredTrials) -> dict[str, "Bounds"]:
+    def of_each(cls, ratios: Scores, dev: ScoredTrials) -> dict[str, Bounds]:
         """By name, from the trials that each has a ratio for."""
         keyed = replace(dev, scores={})
         return {name: cls.of(keyed[~np.isnan(own)]) for name, own in ratios.items()}

@@ -36,14 +36,14 @@ class Fusion:
     caution: Caution = field(default_factory=Caution)
 
     @classmethod
-    def load(cls, path: str | os.PathLike[str]) -> "Fusion":
+    def load(cls, path: str | os.PathLike[str]) -> Fusion:
         try:
             return cls.from_plain(json.loads(Path(path).read_text(encoding="utf-8")))
-        except (ValueError, LookupError, TypeError, AttributeError):
+        except ValueError, LookupError, TypeError, AttributeError:
             raise VoxcueError(f"{path} is no combiner, or is damaged: save it again") from None
 
     @classmethod
-    def from_plain(cls, plain: Mapping[str, Any]) -> "Fusion":
+    def from_plain(cls, plain: Mapping[str, Any]) -> Fusion:
         combinations = {k: Combiner.from_plain(v) for k, v in plain["combinations"].items()}
         bounds = {name: Bounds(*own) for name, own in plain["bounds"].items()}
         caution = Caution(**plain["caution"])

@@ -20,7 +20,7 @@ class Penalties:
     category_weights: float = 0.1
     category_offsets: float = 1e-3
 
-    def with_categories_raised(self, by: float) -> "Penalties":
+    def with_categories_raised(self, by: float) -> Penalties:
         return Penalties(self.weights, self.category_weights + by, self.category_offsets + by)
 
 
@@ -78,7 +78,7 @@ def train_correction(ratios: Array, is_target: Array, penalty: float) -> tuple[f
     return modesty * factor, modesty * offset
 
 
-def _plain_loss(ratios: Array, is_target: Array) -> "_CrossEntropy":
+def _plain_loss(ratios: Array, is_target: Array) -> _CrossEntropy:
     none = Sides(np.ones((1, 1)), np.zeros(len(ratios), int), np.zeros((len(ratios), 0)))
     return _CrossEntropy(ratios[:, None], is_target, none, 0.5)
 

@@ -37,10 +37,10 @@ class MulticlassCombiner:
     def arrays(self) -> Arrays:
         return {name: array for name, array in vars(self).items() if len(array)}
 
-    def of(self, systems: list[int]) -> "MulticlassCombiner":
+    def of(self, systems: list[int]) -> MulticlassCombiner:
         return replace(self, held_out=self.held_out[:, systems])
 
-    def at(self, rows: Array) -> "MulticlassCombiner":
+    def at(self, rows: Array) -> MulticlassCombiner:
         return MulticlassCombiner(**{name: array[rows] for name, array in self.arrays.items()})
 
     def log_likelihoods(self, scores: Array, seconds: Array) -> Array:

@@ -59,7 +59,7 @@ class Regression:
     """Each one's range on dev. Its effect is 0 in the middle, and stops growing at the ends."""
 
     @classmethod
-    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> "Regression":
+    def train(cls, options: CombinerOptions, dev: ScoredTrials) -> Regression:
         inputs = columns(dev.scores, options.systems, len(dev))
         usable = np.flatnonzero(~np.isnan(inputs).all(axis=1))
         inputs, dev = np.nan_to_num(inputs[usable]), replace(dev, scores={})[usable]
@@ -85,7 +85,7 @@ class Regression:
         weights = np.column_stack([found[:, :-1] @ mixing.T, found[:, -1]])
         return cls(options.systems, names, weights.tolist(), ranges)
 
-    def corrected(self, factor: float, shift: float = 0.0) -> "Regression":
+    def corrected(self, factor: float, shift: float = 0.0) -> Regression:
         """Its ratios are this one's times `factor`, plus `shift`."""
         weights = factor * np.array(self.weights)
         weights[0, -1] += shift

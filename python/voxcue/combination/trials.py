@@ -27,7 +27,7 @@ class ScoredTrials:
     def target_speakers(self) -> int:
         return len(np.unique(self.speakers[self.is_target, 0]))
 
-    def __getitem__(self, trials: Array) -> "ScoredTrials":
+    def __getitem__(self, trials: Array) -> ScoredTrials:
         scores = {system: own[trials] for system, own in self.scores.items()}
         return ScoredTrials(
             scores, self.is_target[trials], self.categories[trials], self.speakers[trials]

@@ -31,7 +31,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(args: Namespace) -> None:
-    first, second = map(as_recording, args.files, args.tracks)
+    first, second = map(as_recording, args.files, args.tracks, strict=True)
     pack = open_pack(args)
     result = pack.compare(first, second, args.system)
     mention(result.skipped)

@@ -83,7 +83,7 @@ def _table(results: Sequence[Result]) -> Iterator[str]:
     for place, own in groupby(results, lambda row: (row.set, row.system)):
         rows.append([*place, *map(_figure, own)])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
-    return ("  ".join(map(str.ljust, row, widths)).rstrip() for row in rows)
+    return ("  ".join(map(str.ljust, row, widths, strict=True)).rstrip() for row in rows)
 
 
 def _figure(row: Result) -> str:

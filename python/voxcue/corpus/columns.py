@@ -36,7 +36,7 @@ class Words(NamedTuple):
     rows: Array
 
     @classmethod
-    def of(cls, column: Column) -> "Words":
+    def of(cls, column: Column) -> Words:
         if column.null_count:
             column = column.cast(pa.string()).fill_null("")
         elif column.type == SMALL_WORD:
@@ -51,7 +51,7 @@ class Words(NamedTuple):
         """Which rows hold one of these lower-case words."""
         return np.array([word.lower() in wanted for word in self.words])[self.rows]
 
-    def only(self, rows: Array) -> "Words":
+    def only(self, rows: Array) -> Words:
         used, own = np.unique(self.rows[rows], return_inverse=True)
         return Words(self.words[used], own.astype(np.int32))
 
@@ -130,7 +130,7 @@ def read_listing(path: Path, has_scores: bool = False) -> Listing:
         first = first[found[heading.lines].start() :]
         del found
         tables = [_parse(block, heading.delimiter, types) for block in chain([first], blocks)]
-    except (pa.ArrowInvalid, UnicodeDecodeError):
+    except pa.ArrowInvalid, UnicodeDecodeError:
         raise not_utf8(path) from None
     table = pa.concat_tables(filter(None, tables), promote_options="permissive")
     return Listing(path, heading, table.columns)

@@ -36,7 +36,7 @@ class Heading:
     """How many lines that are not blank stand above the first trial."""
 
     @classmethod
-    def of(cls, lines: Sequence[str], has_scores: bool) -> "Heading":
+    def of(cls, lines: Sequence[str], has_scores: bool) -> Heading:
         delimiter = next((each for each in ";,\t" if _separates(each, lines)), " ")
         rows = [cells(line.removeprefix("# "), delimiter) for line in lines]
         remarks = next((n for n, line in enumerate(lines) if not line.startswith("# ")), 0)

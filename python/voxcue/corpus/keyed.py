@@ -66,7 +66,7 @@ class Keyed(NamedTuple):
     values: Strings
 
     @classmethod
-    def read(cls, *paths: Path) -> "Keyed":
+    def read(cls, *paths: Path) -> Keyed:
         """Those of the files that are there, as one."""
         files = {path: read_pairs(path) for path in paths if path.exists()}
         for path, (keys, values, lines) in files.items():
@@ -88,7 +88,7 @@ class Keyed(NamedTuple):
             )
         return cls(keys, values).only(rows[rows == firsts])
 
-    def only(self, rows: Array) -> "Keyed":
+    def only(self, rows: Array) -> Keyed:
         if np.array_equal(rows, np.arange(len(self.keys))):
             return self
         return Keyed(self.keys.take(rows), self.values.take(rows))

@@ -17,7 +17,7 @@ class Ids(NamedTuple):
     side: int | None
 
     @classmethod
-    def with_side(cls, listing: Listing, enrol: int, test: int) -> "Ids":
+    def with_side(cls, listing: Listing, enrol: int, test: int) -> Ids:
         """NIST puts the side of the call right after the test segment."""
         after = [test + 1] if test + 1 in listing.filled and test + 1 != enrol else []
         sides = [n for n in (*listing.named("side"), *after) if listing.holds_only(n, SIDES)]

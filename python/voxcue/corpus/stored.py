@@ -42,7 +42,7 @@ def read_stored(folder: Path) -> list[Recording] | None:
         recordings = [_recording(row, header[len(FIELDS) :]) for row in rows]
         files = _core_files(recordings)
         is_intact = all((folder / name).read_bytes() == files[name].encode() for name in files)
-    except (FileNotFoundError, ValueError, csv.Error):
+    except FileNotFoundError, ValueError, csv.Error:
         return None
     return recordings if is_intact else None
 

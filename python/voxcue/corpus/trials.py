@@ -36,17 +36,17 @@ class Trials:
     """The list's other columns, by name or number."""
 
     @classmethod
-    def of(cls, enrol: Words, test: Words, is_target: Array | None = None) -> "Trials":
+    def of(cls, enrol: Words, test: Words, is_target: Array | None = None) -> Trials:
         return cls(enrol.words, test.words, enrol.rows, test.rows, is_target)
 
     @classmethod
-    def from_rows(cls, rows: Iterable[tuple[str, str, bool]]) -> "Trials":
+    def from_rows(cls, rows: Iterable[tuple[str, str, bool]]) -> Trials:
         *ids, is_target = zip(*rows, strict=True)
         enrol, test = (Words.of(pa.chunked_array([own])) for own in ids)
         return cls.of(enrol, test, np.array(is_target))
 
     @classmethod
-    def listed(cls, listing: Listing, ids: Ids) -> "Trials":
+    def listed(cls, listing: Listing, ids: Ids) -> Trials:
         for column in ids.columns:
             listing.refuse_gaps(column, "is no trial: give an enrolled id and a test id")
         enrol, test, *sides = (Words.of(listing.columns[column]) for column in ids.columns)
@@ -62,7 +62,7 @@ class Trials:
     def name(self, trial: int) -> str:
         return f"{self.enrol_ids[self.enrol[trial]]} {self.test_ids[self.test[trial]]}"
 
-    def only(self, chosen: Array) -> "Trials":
+    def only(self, chosen: Array) -> Trials:
         """The trials where `chosen` is true."""
         enrol, test = Words(self.enrol_ids, self.enrol), Words(self.test_ids, self.test)
         is_target = None if self.is_target is None else self.is_target[chosen]

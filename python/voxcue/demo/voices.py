@@ -34,7 +34,7 @@ class Voice:
     """Phonemes of English that the speaker says otherwise, as in `ACCENTS`."""
 
     @classmethod
-    def draw(cls, gender: str, random: Generator) -> "Voice":
+    def draw(cls, gender: str, random: Generator) -> Voice:
         pitch, tract = (170, 113) if gender == "f" else (90, 99)
         formants = np.array([tract * _about_one(random, 0.03), 90, 115])
         return cls(
@@ -48,7 +48,7 @@ class Voice:
             intonation=int(random.integers(1, 4)),
         )
 
-    def with_accent(self, language: str, strength: float, random: Generator) -> "Voice":
+    def with_accent(self, language: str, strength: float, random: Generator) -> Voice:
         """From 0 to 1: more foreign phonemes, a slower pace and a more even rhythm."""
         even = np.where(STRESS_LENGTHS, 200, 0)
         return replace(
@@ -58,7 +58,7 @@ class Voice:
             stress_lengths=self.stress_lengths + (even - self.stress_lengths) * strength / 2,
         )
 
-    def on_another_day(self, random: Generator) -> "Voice":
+    def on_another_day(self, random: Generator) -> Voice:
         return replace(
             self,
             pitch=self.pitch * _about_one(random, 0.04),

@@ -8,7 +8,6 @@ import tomllib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import TypeAlias
 
 from voxcue.errors import VoxcueError, choices
 
@@ -26,7 +25,7 @@ class Entry:
         return f"{self.file}: {'.'.join(self.keys)} = {value}"
 
 
-Tree: TypeAlias = dict[str, "Tree | Entry"]
+type Tree = dict[str, Tree | Entry]
 
 
 def read_conf(path: Path, shared: Path, includers: tuple[Path, ...] = ()) -> Tree:

@@ -16,7 +16,6 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import mkdtemp
-from typing import TypeVar
 
 from voxcue.arrays import use_device
 from voxcue.engine.runners import exports, runner_words
@@ -26,7 +25,6 @@ from voxcue.files import scratch_file
 from voxcue.progress import progress
 from voxcue.threads import thread_variables
 
-R = TypeVar("R")
 log = logging.getLogger(__name__)
 
 POLL_SECONDS = 1
@@ -43,7 +41,7 @@ class Jobs:
     exp: Path = Path("exp")
     """Where the calls and logs go, from `work`."""
 
-    def map(
+    def map[R](
         self,
         name: str,
         function: Callable[..., R],
@@ -125,7 +123,7 @@ def _status(runner: subprocess.Popen[bytes]) -> int | None:
         return None
 
 
-def _results(folder: Path, count: int) -> Iterator[R]:
+def _results[R](folder: Path, count: int) -> Iterator[R]:
     """One at a time, so that a sum over them needs the memory of one."""
     try:
         for index in range(count):

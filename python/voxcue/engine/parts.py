@@ -10,13 +10,10 @@ from collections.abc import Iterable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TypeVar
 
 from voxcue.engine.former_names import FORMER_NAMES
 from voxcue.engine.tables import ConfTable, built
 from voxcue.errors import VoxcueError, choices
-
-T = TypeVar("T")
 
 NAMES: Mapping[str, Mapping[str, str]] = {
     "Extractor": {
@@ -97,7 +94,7 @@ def part_folders() -> list[Path]:
     return list(_folders)
 
 
-def instantiate(base: type[T], table: ConfTable) -> T:
+def instantiate[T](base: type[T], table: ConfTable) -> T:
     """The subclass of `base` that a checked table names, with the other keys as its fields."""
     return built(find_part(base, str(table[key_of(base)])), fields_in(base, table))
 
@@ -119,7 +116,7 @@ def fields_in(base: type, table: ConfTable) -> ConfTable:
     return {key: value for key, value in table.items() if key not in other_keys(base)}
 
 
-def find_part(base: type[T], name: str) -> type[T]:
+def find_part[T](base: type[T], name: str) -> type[T]:
     names = NAMES[base.__name__]
     if name in FORMER_NAMES:
         raise VoxcueError(f'it is now named "{FORMER_NAMES[name]}"')

@@ -51,7 +51,7 @@ class Pipeline:
 
     def batch(
         self, stream: str, recordings: Sequence[Recording], read: Callable[[str], Table]
-    ) -> "InputBatch":
+    ) -> InputBatch:
         """The recordings that have every input of `stream`."""
         inputs = {name: read(name) for name in named(self.settings.extractor(stream), Stream)}
         complete = {r.id: r for r in recordings if all(r.id in t for t in inputs.values())}
@@ -75,7 +75,7 @@ class Pipeline:
         reasons = {key: batch.skipped.get(key, "nothing to go on") for key in sorted(missing)}
         return Outputs(dict(parts), reasons)
 
-    def _values(self, stream: str, batch: "InputBatch") -> Extracted:
+    def _values(self, stream: str, batch: InputBatch) -> Extracted:
         model = self.model_of(stream)
         try:
             with one_thread():  # the model may have loaded another library

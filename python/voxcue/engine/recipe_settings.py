@@ -151,11 +151,11 @@ class RecipeSettings(Settings):
     """Where the user's own parts lie."""
 
     @classmethod
-    def load(cls, path: Path) -> "RecipeSettings":
+    def load(cls, path: Path) -> RecipeSettings:
         return cls.of(json.loads(path.read_text(encoding="utf-8")))
 
     @classmethod
-    def of(cls, table: ConfTable) -> "RecipeSettings":
+    def of(cls, table: ConfTable) -> RecipeSettings:
         settings = built(cls, table)
         allow_parts_in(settings.part_folders)
         return settings

@@ -104,7 +104,7 @@ class _Module:
 
     @staticmethod
     @cache
-    def named(module: str) -> "_Module":
+    def named(module: str) -> _Module:
         return _Module(_spec(module))
 
     def binds(self, name: str) -> bool:

@@ -7,12 +7,10 @@ Building takes no validation library, so that jobs and commands start quickly. I
 import dataclasses
 from collections.abc import Mapping, Sequence
 from functools import cache
-from typing import TypeAlias, TypeVar, cast, get_args, get_type_hints
+from typing import cast, get_args, get_type_hints
 
-T = TypeVar("T")
-
-ConfTable: TypeAlias = Mapping[str, object]
-Location: TypeAlias = Sequence[str | int]
+ConfTable = Mapping[str, object]
+Location = Sequence[str | int]
 """The keys that lead to a setting."""
 
 
@@ -22,7 +20,7 @@ def field_types(kind: type) -> dict[str, object]:
     return {field.name: hints[field.name] for field in dataclasses.fields(kind)}
 
 
-def built(kind: type[T], table: ConfTable) -> T:
+def built[T](kind: type[T], table: ConfTable) -> T:
     """The dataclass `kind` with a table's values: lists as tuples, and inner tables built too."""
     return cast(T, _built(kind, table))
 

@@ -28,7 +28,7 @@ class Costs:
         return f"Ptarget {self.p_target:g}{second}, Cmiss {self.miss:g}, Cfa {self.false_alarm:g}"
 
     @property
-    def points(self) -> list["Costs"]:
+    def points(self) -> list[Costs]:
         """One for each prior."""
         priors = filter(None, (self.p_target, self.second_p_target))
         return [replace(self, p_target=prior, second_p_target=None) for prior in priors]

@@ -64,12 +64,12 @@ class Figure(NamedTuple):
             self.value, min(self.value, self.worst * low), max(self.value, self.worst * high)
         )
 
-    def unlikeness(self, other: "Figure") -> float:
+    def unlikeness(self, other: Figure) -> float:
         """From 0 where two systems err on the same speakers alike, to 1 where they do not."""
         apart = self.resampled.var() + other.resampled.var()
         return min(1, (self.resampled - other.resampled).var() / apart) if apart > 1e-20 else 0
 
-    def minus(self, other: "Figure", unlikeness: float) -> Estimate:
+    def minus(self, other: Figure, unlikeness: float) -> Estimate:
         value, unbiased = self.value - other.value, self.unbiased - other.unbiased
         if self.speakers < FEWEST_SPEAKERS:
             return Estimate(value, None, None)

@@ -36,7 +36,7 @@ class AcousticModel:
     is_self_loop: Array
 
     @classmethod
-    def load(cls, folder: Path) -> "AcousticModel":
+    def load(cls, folder: Path) -> AcousticModel:
         symbols = {name.upper(): i for name, i in read_symbols(folder / "phones.txt").items()}
         english = np.full(max(symbols.values(), default=0) + 1, SILENCE)
         for name, index in symbols.items():  # AH0_B is AH; noises are silence

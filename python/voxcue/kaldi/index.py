@@ -30,17 +30,17 @@ class Index:
     offset: Array
 
     @classmethod
-    def of(cls, archive: Path, offsets: Mapping[str, int]) -> "Index":
+    def of(cls, archive: Path, offsets: Mapping[str, int]) -> Index:
         places = np.fromiter(offsets.values(), np.int64)
         return cls(list(offsets), [archive], np.zeros_like(places), places)
 
     @classmethod
-    def read(cls, path: Path) -> "Index":
+    def read(cls, path: Path) -> Index:
         """Of an scp, or of an ark."""
         return cls._of_scp(path) if path.suffix.lower() == ".scp" else cls._of_archive(path)
 
     @classmethod
-    def _of_scp(cls, path: Path) -> "Index":
+    def _of_scp(cls, path: Path) -> Index:
         from pyarrow import compute
 
         from voxcue.corpus.keyed import as_numpy, halves, numbered, read_pairs
@@ -60,7 +60,7 @@ class Index:
         return cls(ids, archives, archive, offset)
 
     @classmethod
-    def _of_archive(cls, path: Path) -> "Index":
+    def _of_archive(cls, path: Path) -> Index:
         ids, offsets = [], []
         for key, offset, _ in placed_entries(path):
             ids.append(key)

@@ -38,7 +38,7 @@ class Clusters(NamedTuple):
     voices: Array
     """A unit vector for each talker, or none if the speech is too short to be looked into."""
 
-    def in_order(self) -> "Clusters":
+    def in_order(self) -> Clusters:
         found, firsts, talker = np.unique(self.talker, return_index=True, return_inverse=True)
         order = np.argsort(firsts)
         return Clusters(np.argsort(order)[talker], self.voices[found[order]])

@@ -54,7 +54,7 @@ class Subspace:
     def offsets(self, factors: Array) -> Array:
         return np.tensordot(factors, self.loadings, axes=1)
 
-    def improved(self, statistics: Array) -> "Subspace":
+    def improved(self, statistics: Array) -> Subspace:
         """After one EM step, with the minimum-divergence rescaling that speeds it up."""
         rank, gaussians, dimensions = self.loadings.shape
         xp = namespace(self._products[0])

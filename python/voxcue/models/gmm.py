@@ -34,7 +34,7 @@ class Gmm:
     variances: Array
 
     @classmethod
-    def from_arrays(cls, arrays: Arrays) -> "Gmm":
+    def from_arrays(cls, arrays: Arrays) -> Gmm:
         return cls(arrays["weights"], arrays["means"], arrays["variances"])
 
     def arrays(self) -> Arrays:
@@ -75,7 +75,7 @@ class Gmm:
         sums[:, 1:] = (sums[:, 1:] - sums[:, :1] * self.means) / np.sqrt(self.variances)
         return sums.astype(np.float32)
 
-    def adapted(self, frames: Array, relevance: float) -> "Gmm":
+    def adapted(self, frames: Array, relevance: float) -> Gmm:
         """With its means moved toward the frames by MAP."""
         offsets = map_offsets(self.statistics(frames), relevance)
         return Gmm(self.weights, self.means + offsets * np.sqrt(self.variances), self.variances)

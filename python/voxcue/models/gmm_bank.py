@@ -39,7 +39,7 @@ def bank_arrays(bank: Bank) -> Arrays:
 
 def bank_from_arrays(arrays: Arrays) -> Bank:
     pieces = np.split(arrays["parameters"], np.cumsum(arrays["shapes"].prod(axis=1))[:-1])
-    tables = map(np.reshape, pieces, arrays["shapes"])
+    tables = map(np.reshape, pieces, arrays["shapes"], strict=True)
     return {
         str(name): Gmm(table[:, 0], *np.hsplit(table[:, 1:], 2))
         for name, table in zip(arrays["names"], tables, strict=True)

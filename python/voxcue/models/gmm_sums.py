@@ -37,7 +37,7 @@ def posterior_sums(coefficients: Array, expanded: Array, width: int) -> Array:
 
 
 @cache
-def _session() -> "InferenceSession":
+def _session() -> InferenceSession:
     from voxcue.onnx_sessions import Rewrite, quickened  # slow to import, and only jobs need it
 
     return quickened(GRAPH.encode(), Rewrite("parsed", _parsed))

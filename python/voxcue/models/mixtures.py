@@ -25,7 +25,7 @@ class Mixtures(NamedTuple):
     """Of each state in that order."""
 
     @classmethod
-    def of(cls, coefficients: Array, states: Array) -> "Mixtures":
+    def of(cls, coefficients: Array, states: Array) -> Mixtures:
         """`states` is sorted, and names each Gaussian's."""
         places = np.argsort(np.argsort(-np.bincount(states), kind="stable"))
         layers = np.arange(len(states)) - np.searchsorted(states, states)

@@ -19,7 +19,7 @@ class Sums(NamedTuple):
     """Of all vectors' outer products."""
 
     @classmethod
-    def of(cls, vectors: Array, speakers: Array) -> "Sums":
+    def of(cls, vectors: Array, speakers: Array) -> Sums:
         # Single precision serves once the mean is out of the way.
         mean = vectors.mean(axis=0)
         centred, mean = vectors - mean, mean.astype(np.float64)
@@ -30,7 +30,7 @@ class Sums(NamedTuple):
         return cls(own, counts, totals + counts[:, None] * mean, squares)
 
     @classmethod
-    def joined(cls, parts: Iterable["Sums"]) -> "Sums":
+    def joined(cls, parts: Iterable[Sums]) -> Sums:
         rows, squares = [], np.zeros(1)
         for part in parts:
             rows.append(part[:3])

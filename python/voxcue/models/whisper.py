@@ -39,10 +39,10 @@ class Weights:
     def __getitem__(self, name: str) -> Tensor:
         return self.tensors[f"{self.prefix}.{name}"].to(self.device, self.dtype)
 
-    def under(self, name: str) -> "Weights":
+    def under(self, name: str) -> Weights:
         return Weights(self.tensors, self.device, self.dtype, f"{self.prefix}.{name}")
 
-    def layers(self) -> list["Weights"]:
+    def layers(self) -> list[Weights]:
         own = [name for name in self.tensors if name.startswith(self.prefix)]
         count = sum(name.endswith("fc1.bias") for name in own)
         return [self.under(f"layers.{index}") for index in range(count)]
@@ -173,7 +173,9 @@ class DecoderLayer(Layer):
 
         query = self.to_query(self.audio_norm(x)).view(ROWS, -1, HEAD_SIZE).transpose(0, 1)
         queries = (query @ self.to_keys).transpose(0, 1).contiguous()
-        heard = _filled([*map(Context.attend_to_audio, contexts, queries)]).transpose(0, 1)
+        heard = _filled([*map(Context.attend_to_audio, contexts, queries, strict=False)]).transpose(
+            0, 1
+        )
         x += self.from_audio((heard @ self.to_values).transpose(0, 1).flatten(1) + self.value_bias)
         return x + self.feed_forward(x)
 

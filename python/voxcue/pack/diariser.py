@@ -32,7 +32,7 @@ class Diariser:
     """The stream with the pack's speaker network. Without one, the default model is used."""
 
     @classmethod
-    def of(cls, pipeline: Pipeline) -> "Diariser | None":
+    def of(cls, pipeline: Pipeline) -> Diariser | None:
         """None if no speaker model can be had, which one line says."""
         settings = pipeline.settings
 

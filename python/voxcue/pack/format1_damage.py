@@ -84,7 +84,7 @@ def _is_zeroed(path: Path) -> bool:
         return _longest_zeros(data) > max(len(data) / 5, 16)
     try:
         array = np.load(path, mmap_mode="r", allow_pickle=False)
-    except (ValueError, EOFError, SyntaxError, TokenError):  # the last two from a torn header
+    except ValueError, EOFError, SyntaxError, TokenError:  # the last two from a torn header
         return True
     kind, zeros = path.stem.rpartition(".")[2], _longest_zeros(array)
     row = array[0].size if array.ndim > 1 and array.size else 1

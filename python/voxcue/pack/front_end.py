@@ -6,7 +6,6 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import TypeVar
 
 from voxcue.audio.recording import Recording
 from voxcue.audio.sources import rereadable
@@ -18,8 +17,6 @@ from voxcue.pack.workers import can_fork, in_workers
 from voxcue.progress import progress
 from voxcue.verification.sides import Describer, Side
 from voxcue.verification.talkers import Talker, recording_of
-
-T = TypeVar("T")
 
 VECTORS_AT_ONCE = 2000
 
@@ -38,10 +35,10 @@ class Features:
         """As a `Reader`."""
         return [self.tables[stream]]
 
-    def joined(self, other: "Features", keys: Mapping[str, str]) -> "Features":
+    def joined(self, other: Features, keys: Mapping[str, str]) -> Features:
         """With what `other` has of these keys, each under its new name."""
 
-        def renamed(table: Mapping[str, T]) -> dict[str, T]:
+        def renamed[T](table: Mapping[str, T]) -> dict[str, T]:
             return {new: table[old] for old, new in keys.items() if old in table}
 
         tables = {s: {**own, **renamed(other.tables[s])} for s, own in self.tables.items()}
@@ -98,7 +95,7 @@ class FrontEnd:
     @contextmanager
     def spooled(
         self, recordings: Sequence[Recording], jobs: int
-    ) -> Iterator[tuple["Spool", Features]]:
+    ) -> Iterator[tuple[Spool, Features]]:
         """The tables, on disk while the block lasts, and the rest of all batches' features."""
         with TemporaryDirectory(prefix="voxcue.") as scratch:
             spool, rest = Spool(Path(scratch)), Features({}, {}, [])
@@ -116,7 +113,7 @@ class FrontEnd:
         front_end = self if can_fork() else self._unloaded()
         yield from in_workers(front_end.extract, batches, min(jobs, len(batches)))
 
-    def _unloaded(self) -> "FrontEnd":
+    def _unloaded(self) -> FrontEnd:
         """Loaded models cannot be pickled."""
         pipeline = Pipeline(self.pipeline.settings, self.pipeline.folder)
         diariser = self.diariser and replace(self.diariser, pipeline=pipeline)

@@ -20,7 +20,7 @@ class Labeller:
     pipeline: Pipeline
 
     @classmethod
-    def of(cls, contents: Contents) -> "Labeller":
+    def of(cls, contents: Contents) -> Labeller:
         return cls(contents, Pipeline(contents.settings, contents.folder / STREAMS))
 
     @property

@@ -155,7 +155,7 @@ def _read_pack(folder: Path, parts: Path | None) -> Contents:
 def _document(folder: Path, name: str) -> Document:
     try:
         return dict(json.loads((folder / name).read_bytes()))
-    except (ValueError, TypeError):
+    except ValueError, TypeError:
         raise damaged(folder, [name]) from None
 
 

@@ -29,13 +29,13 @@ class Voice:
     """One for each recording."""
     arrays: Mapping[str, Arrays]
     """By system: a recording's compensated vectors, or a voiceprint's parts in a `Grid`."""
-    others: Sequence["Voice"] = ()
+    others: Sequence[Voice] = ()
     """Of the other talkers in its recording, any of whom may be the one who is meant."""
     talkers: Sequence[Talker] = ()
     """All in its recording."""
 
     @property
-    def each(self) -> list["Voice"]:
+    def each(self) -> list[Voice]:
         return [replace(self, others=()), *self.others] if self.others else [self]
 
     @property

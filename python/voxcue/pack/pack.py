@@ -67,7 +67,7 @@ class Pack:
         embeddings: str | os.PathLike[str] | None = None,
         parts: str | os.PathLike[str] | None = None,
         diarise: bool = True,
-    ) -> "Pack":
+    ) -> Pack:
         """Without a folder, the built-in pack.
 
         `embeddings` is a Kaldi archive of vectors by recording id (for a file, its stem).
@@ -121,7 +121,7 @@ class Pack:
         tests: Several,
         system: str = DEFAULT,
         jobs: int = 1,
-    ) -> "pd.DataFrame":
+    ) -> pd.DataFrame:
         """Log-likelihood ratios: a row per speaker or recording, and a column per test."""
         from voxcue.pack.matrix import ratio_table
 
@@ -180,7 +180,7 @@ class Pack:
         use_speakers: bool = True,
         most: int = MOST_RECORDINGS,
         jobs: int = 1,
-    ) -> "Changes":
+    ) -> Changes:
         """Write a new pack for this kind of recordings, from a sample of them."""
         from voxcue.pack.adaptation import Adapter
 

@@ -2,14 +2,11 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from voxcue.arrays import device
 from voxcue.engine.parts import allow_parts_in, part_folders
 from voxcue.threads import become_worker
-
-T = TypeVar("T")
-R = TypeVar("R")
 
 _function: list[Callable[[Any], Any]] = []
 
@@ -19,7 +16,7 @@ def can_fork() -> bool:
     return device() == "cpu"
 
 
-def in_workers(function: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
+def in_workers[T, R](function: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
     """In order. A fork starts at once, and needs no `__main__` guard in the caller's script."""
     import multiprocessing  # here, since a comparison starts quicker without it
     from concurrent.futures import ProcessPoolExecutor

@@ -4,7 +4,6 @@ import logging
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from itertools import combinations, zip_longest
-from typing import TypeVar
 
 import xxhash
 
@@ -15,7 +14,6 @@ from voxcue.prepare.layout import SPLITS, Corpus, TrialList
 
 log = logging.getLogger(__name__)
 
-T = TypeVar("T")
 
 HELD_OUT_SHARE = 0.2
 FEWEST_SPEAKERS = 2
@@ -105,14 +103,14 @@ def _strangers(pool: Sequence[Recording], reach: int) -> Iterator[tuple[Recordin
                 yield one, other
 
 
-def _grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+def _grouped[T](items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     groups = defaultdict(list)
     for item in items:
         groups[key(item)].append(item)
     return dict(groups)
 
 
-def _in_turn(groups: Iterable[list[T]]) -> list[T]:
+def _in_turn[T](groups: Iterable[list[T]]) -> list[T]:
     return [item for turn in zip_longest(*groups) for item in turn if item is not None]
 
 

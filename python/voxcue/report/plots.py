@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Callable, Mapping, Sequence
 from functools import wraps
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import Concatenate
 from xml.etree.ElementTree import Element
 
 import matplotlib
@@ -23,15 +23,15 @@ from voxcue.files import whole_file
 from voxcue.report.markup import tag
 from voxcue.report.run import grouped
 
-P = ParamSpec("P")
-
 STYLE = Path(__file__).with_name("plots.mplstyle")
 DET_PERCENTS = np.array([0.1, 0.5, 2, 5, 10, 20, 40, 60])
 FAINT = "#9aa3af"
 PLOTS_IN_A_ROW = 3
 
 
-def _image(draw: Callable[Concatenate[Axes, P], None]) -> Callable[Concatenate[str, P], Element]:
+def _image[**P](
+    draw: Callable[Concatenate[Axes, P], None],
+) -> Callable[Concatenate[str, P], Element]:
     """Turn a function that draws on axes into one that takes a title and returns an image."""
 
     @wraps(draw)

@@ -4,13 +4,12 @@ import json
 from collections.abc import Callable, Iterable
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from voxcue.engine.configuration import LABELS
 from voxcue.evaluation.results import Result, read_results
 from voxcue.spreadsheets import read_tsv
 
-T = TypeVar("T")
 Row = dict[str, str]
 
 DEFAULT_SYSTEM = "fused"
@@ -89,7 +88,7 @@ def set_order(name: str) -> tuple[bool, bool]:
     return not name.startswith("eval"), not is_main
 
 
-def grouped(items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
+def grouped[T](items: Iterable[T], key: Callable[[T], str]) -> dict[str, list[T]]:
     """In order of first appearance."""
     groups: dict[str, list[T]] = {}
     for item in items:

@@ -23,7 +23,7 @@ SIGNATURE = "voxcue_signature"
 
 class SpeakerNetwork:
     def __init__(
-        self, path: Path, framework: str = "", session: "InferenceSession | None" = None
+        self, path: Path, framework: str = "", session: InferenceSession | None = None
     ) -> None:
         """`framework` counts where the file's metadata, as sherpa-onnx writes it, names none."""
         from voxcue.onnx_sessions import open_session

@@ -34,14 +34,14 @@ class Ranking(NamedTuple):
     speakers: int
 
     @classmethod
-    def of(cls, names: Sequence[str], ratios: Array, top: int) -> "Ranking":
+    def of(cls, names: Sequence[str], ratios: Array, top: int) -> Ranking:
         is_missing = np.isnan(ratios)
         total = _log_sum(np.where(is_missing, 0, ratios))
         rows, best = _best(np.where(is_missing, -np.inf, ratios), top)
         return cls(np.array(names, object)[rows], best, total, len(names))
 
     @classmethod
-    def joined(cls, parts: Sequence["Ranking"], top: int) -> "Ranking":
+    def joined(cls, parts: Sequence[Ranking], top: int) -> Ranking:
         names, ratios, totals, counts = zip(*parts, strict=True)
         rows, best = _best(np.vstack(ratios), top)
         chosen = np.take_along_axis(np.vstack(names), rows, axis=0)

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, partial
 from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -28,7 +28,6 @@ from voxcue.threads import on_one_thread
 if TYPE_CHECKING:
     import pandas as pd
 
-T = TypeVar("T")
 
 log = logging.getLogger(__name__)
 
@@ -104,7 +103,7 @@ class SpeakerStore:
             )
         return [found[recording.id] for recording in recordings]
 
-    def score_matrix(self, *audio: Several, jobs: int = 1) -> "pd.DataFrame":
+    def score_matrix(self, *audio: Several, jobs: int = 1) -> pd.DataFrame:
         """Log-likelihood ratios: a row for each speaker, and a column for each recording."""
         import pandas as pd
 
@@ -141,7 +140,7 @@ class SpeakerStore:
             system = self._required_system(database)
         return self.pack.matcher(system)
 
-    def _scored(
+    def _scored[T](
         self,
         matcher: Matcher,
         recordings: Sequence[Recording],

@@ -20,4 +20,4 @@ def run(args: Namespace) -> None:
         folder = classify(workspace, task, is_asked=bool(args.tasks))
         for row in read_results(folder / "results.tsv") if folder and args.tasks else ():
             if row.system == FUSED and row.metric != "count":
-                print(f"{task} {row.set}: {row.metric} {row.value:.1f}%")
+                print(f"{task} {row.set}: {row.metric} {row.value:.4g}")

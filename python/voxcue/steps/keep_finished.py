@@ -42,7 +42,7 @@ def run(args: Namespace) -> None:
             if is_verifier:
                 verify(workspace, [name], lists)
             kept.append(name)
-        except (OutOfDate, FileNotFoundError):
+        except OutOfDate, FileNotFoundError:
             stale.append(name)
     if stale:
         log.info("out of date, and left out unless --systems names them: %s", " ".join(stale))

@@ -77,7 +77,7 @@ def _measure(
     heard = [names[path[path > 0]].tolist() for path in paths]
     said = [phones_of(r.labels["text"]) for r in clips]
     return {
-        "per": 100 * sum(map(Levenshtein.distance, said, heard)) / sum(map(len, said)),
+        "per": 100 * sum(map(Levenshtein.distance, said, heard, strict=True)) / sum(map(len, said)),
         "phones": len(names) - 1,
         "gaussians": loop.gaussians_per_state,
         "rtf": spent / sum(map(duration, clips)),

@@ -53,7 +53,7 @@ def layouts() -> list[str]:
     return [path.stem for path in modules if b"\ndef prepare(" in path.read_bytes()]
 
 
-def preparer(layout: str) -> Callable[..., "Corpus"]:
+def preparer(layout: str) -> Callable[..., Corpus]:
     if layout not in layouts():
         raise VoxcueError(f"no layout is named '{layout}'; {choices(layout, layouts())}")
     return import_module(f"voxcue.prepare.{layout}").prepare

@@ -47,19 +47,17 @@ class Encoder(Extractor):
     def part_names(self) -> tuple[str, ...]:
         return ("layers", "languages", "words") if self.words else ("layers", "languages")
 
-    def load(self, folder: Path) -> "Pretrained":
+    def load(self, folder: Path) -> Pretrained:
         return open_model(self.model, self.pad_to, self.thinning, self.words)
 
-    def extract(self, batch: Batch, model: "Pretrained") -> Extracted:
+    def extract(self, batch: Batch, model: Pretrained) -> Extracted:
         heard = model.listen(speech_windows(batch, self.vad, self.kept))
         for key, windows in groupby(heard, key=lambda pair: pair[0]):
             first, *later = (summary for _, summary in windows)
             yield key, sum(later, start=first).parts()
 
 
-def open_model(
-    name: str, pad_to: float = 0, thinning: int = 1, words: bool = False
-) -> "Pretrained":
+def open_model(name: str, pad_to: float = 0, thinning: int = 1, words: bool = False) -> Pretrained:
     require_extra("neural", "torch", "transformers")
     from safetensors import SafetensorError
 
@@ -69,7 +67,7 @@ def open_model(
         raise VoxcueError(f"{name} is damaged ({error!r}): get it again") from None
 
 
-def _open(name: str, pad_to: float, thinning: int, words: bool) -> "Pretrained":
+def _open(name: str, pad_to: float, thinning: int, words: bool) -> Pretrained:
     from voxcue.streams.pretrained.weights import model_file
 
     kind = json.loads(model_file(name, "config.json").read_bytes()).get("model_type")

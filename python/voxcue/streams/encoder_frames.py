@@ -24,7 +24,7 @@ PHONE = 4  # an encoder's frames in a phone of usual length
 
 
 class Reduced(NamedTuple):
-    network: "Pretrained"
+    network: Pretrained
     directions: Array
 
 
@@ -66,7 +66,7 @@ class EncoderFrames(Extractor):
         changes = (frames[PHONE:] - frames[:-PHONE] for _, frames in heard)
         return sum((rows.T @ rows).astype(np.float64) for rows in changes)
 
-    def _heard(self, batch: Batch, network: "Pretrained") -> Iterator[tuple[str, Array]]:
+    def _heard(self, batch: Batch, network: Pretrained) -> Iterator[tuple[str, Array]]:
         for window in speech_windows(batch, self.vad, self.kept):
             layers = network.encode(window, self.layer)
             if len(layers) <= self.layer:

@@ -35,7 +35,7 @@ class Bank(NamedTuple):
             save_arrays(folder, {f"{language}.{name}": array for name, array in arrays.items()})
 
     @classmethod
-    def load(cls, folder: Path) -> "Bank":
+    def load(cls, folder: Path) -> Bank:
         arrays = load_arrays(folder)
         languages = [name.removesuffix(".phones") for name in arrays if name.endswith(".phones")]
         if not languages:

@@ -46,7 +46,7 @@ def synthesize(sentences: Sequence[str], voice: str) -> list[Array]:
     chunks: list[bytes] = []
 
     @_Listener  # type: ignore[untyped-decorator]
-    def listen(samples: "ctypes._Pointer[ctypes.c_short]", count: int, _events: int) -> int:
+    def listen(samples: ctypes._Pointer[ctypes.c_short], count: int, _events: int) -> int:
         chunks.append(ctypes.string_at(samples, 2 * count))
         return 0
 

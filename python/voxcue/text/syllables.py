@@ -46,7 +46,7 @@ class AlignedPhones(NamedTuple):
     state_frames: Array
 
     @classmethod
-    def of(cls, matrix: Array) -> "AlignedPhones":
+    def of(cls, matrix: Array) -> AlignedPhones:
         rows = matrix[(matrix[:, 1] != SILENCE) & (matrix[:, 2] >= 0)].astype(int)
         starts, ids, words, state_frames = rows[:, 0], rows[:, 1], rows[:, 2], rows[:, 3:]
         return cls(starts, starts + state_frames.sum(axis=1), ids, words, state_frames)
@@ -66,7 +66,7 @@ class Syllables(NamedTuple):
     last: Array
 
     @classmethod
-    def of(cls, matrix: Array) -> "Syllables":
+    def of(cls, matrix: Array) -> Syllables:
         phones = AlignedPhones.of(matrix)
         ids = phones.ids.tolist()
         places = [

@@ -22,7 +22,7 @@ class Part(NamedTuple):
     inner: Array
 
     @classmethod
-    def of(cls, cohort: Arrays, gender: str, norm: Normalisation) -> "Part":
+    def of(cls, cohort: Arrays, gender: str, norm: Normalisation) -> Part:
         """The whole cohort serves where the gender is unknown, or has too few speakers."""
         rows, span = np.flatnonzero(cohort["genders"] == gender), slice(None)
         if gender in GENDERS and len(np.unique(cohort["speakers"][rows])) >= FEWEST_OF_GENDER:

@@ -54,7 +54,7 @@ class CompensatedVectors:
     _opened: dict[str, Compensated] = field(default_factory=dict, repr=False, compare=False)
 
     @classmethod
-    def of(cls, vectors: Path, system: str, name: str) -> "CompensatedVectors":
+    def of(cls, vectors: Path, system: str, name: str) -> CompensatedVectors:
         return cls(vectors if vectors.is_file() else _made(vectors / system / name))
 
     def __call__(self, owner: str) -> Compensated:

@@ -28,7 +28,7 @@ class Plan:
     """By index into `groups`, the recording that a model lacks because it is the test."""
 
     @classmethod
-    def of(cls, trials: "Trials", groups: Sequence[Sequence[str]]) -> "Plan":
+    def of(cls, trials: Trials, groups: Sequence[Sequence[str]]) -> Plan:
         """A test is left out of its own enrolment, which may leave none."""
         models, test_ids = [tuple(sorted(group)) for group in groups], list(trials.test_ids)
         own = _tests_of_own_model(trials, models)
@@ -45,13 +45,13 @@ class Plan:
         return cls(kept, test_ids, enrol.astype(np.int32), trials.test, left_out)
 
     @classmethod
-    def crossed(cls, groups: Sequence[tuple[str, ...]], test_ids: Sequence[str]) -> "Plan":
+    def crossed(cls, groups: Sequence[tuple[str, ...]], test_ids: Sequence[str]) -> Plan:
         """Every model against every test, a model's trials together."""
         enrol, test = np.indices((len(groups), len(test_ids))).reshape(2, -1)
         return cls(groups, test_ids, enrol, test)
 
     @classmethod
-    def joined(cls, plans: Sequence["Plan"]) -> "Plan":
+    def joined(cls, plans: Sequence[Plan]) -> Plan:
         """One after another, with each model once however many lists have it."""
         if len(plans) == 1:
             return plans[0]
@@ -84,7 +84,7 @@ class Plan:
             for n in range(0, len(self.test_ids), TESTS_AT_ONCE)
         ]
 
-    def blocks(self) -> Iterator[tuple[Array, slice, "Plan"]]:
+    def blocks(self) -> Iterator[tuple[Array, slice, Plan]]:
         """Split by model: which trials and models each block holds, and its own plan."""
         order, ids = np.argsort(self.enrol, kind="stable"), np.array(self.test_ids, object)
         starts = np.searchsorted(self.enrol[order], [own.start for own in self.model_blocks()])
@@ -99,7 +99,7 @@ class Plan:
             yield (*group, self.left_out[n]) if n in self.left_out else group
 
 
-def _tests_of_own_model(trials: "Trials", models: Sequence[tuple[str, ...]]) -> Array:
+def _tests_of_own_model(trials: Trials, models: Sequence[tuple[str, ...]]) -> Array:
     """The trials whose test is enrolled too. One that names a recording twice is meant so."""
     named = [n for n, name in enumerate(trials.enrol_ids) if models[n] != (name,)]
     if not named:

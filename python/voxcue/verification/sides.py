@@ -37,7 +37,7 @@ class Side:
     """By stream: its unfamiliarity, above 0 for few familiar sides, and then its channel."""
 
     @classmethod
-    def merged(cls, sides: Sequence["Side"]) -> "Side":
+    def merged(cls, sides: Sequence[Side]) -> Side:
         """Several recordings of one speaker: each trait by their seconds, and mean conditions."""
         if len(sides) == 1:
             return sides[0]

@@ -5,7 +5,6 @@ from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -26,7 +25,6 @@ Reader = Callable[[str], Iterable[Table]]
 
 Rows = Mapping[str, Array]
 """Compensated vectors, by recording."""
-T = TypeVar("T")
 
 ANY = "any"
 FEWEST_SPEAKERS = 2
@@ -46,11 +44,11 @@ class System:
     """Whether a pair of recordings is scored both ways round."""
 
     @classmethod
-    def named(cls, name: str, settings: Settings) -> "System":
+    def named(cls, name: str, settings: Settings) -> System:
         return cls.of(name, settings.system[name])
 
     @classmethod
-    def of(cls, name: str, table: SystemSettings) -> "System":
+    def of(cls, name: str, table: SystemSettings) -> System:
         streams = table.representation
         return cls(
             name,
@@ -132,7 +130,7 @@ class System:
             )
 
 
-def gathered(batches: Iterable[Mapping[str, T]]) -> dict[str, T]:
+def gathered[T](batches: Iterable[Mapping[str, T]]) -> dict[str, T]:
     found = {key: value for batch in batches for key, value in batch.items()}
     return {key: found[key] for key in sorted(found)}
 

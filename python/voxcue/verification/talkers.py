@@ -102,7 +102,7 @@ class ByTalker:
     """How many of its trials, one after another, each trial of the first plan became."""
 
     @classmethod
-    def of(cls, plan: Plan, talkers: Talkers) -> "ByTalker":
+    def of(cls, plan: Plan, talkers: Talkers) -> ByTalker:
         if all(len(own) < 2 for own in talkers.values()):
             return cls(plan, np.broadcast_to(1, len(plan)))
         models = [enrolments_of(group, talkers) for group in plan.groups]

@@ -55,7 +55,7 @@ class Trained:
     """Likewise."""
 
     @classmethod
-    def load(cls, folder: Path) -> "Trained":
+    def load(cls, folder: Path) -> Trained:
         return cls(**json.loads((folder / DESCRIPTION).read_bytes()))
 
     def save(self, folder: Path) -> None:

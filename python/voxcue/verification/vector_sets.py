@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -18,7 +17,6 @@ from voxcue.kaldi.index import Index
 from voxcue.kaldi.vectors import INDEX, as_vector
 from voxcue.threads import in_threads
 
-T = TypeVar("T")
 Sample = tuple[list[Recording], dict[str, Array]]
 
 VECTORS_AT_ONCE = 2048
@@ -74,7 +72,7 @@ class VectorSet:
         usable = np.isfinite(squares) & (squares > 0)
         return (rows, vectors) if usable.all() else (rows[usable], vectors[usable])
 
-    def map(self, function: Callable[[Array, Array], T]) -> Iterator[T]:
+    def map[T](self, function: Callable[[Array, Array], T]) -> Iterator[T]:
         """On each batch's rows and vectors, a speaker's together. The results' order is fixed."""
 
         def called(rows: Array) -> list[T]:

@@ -20,7 +20,7 @@ class Summary:
     """Log posteriors times `frames`, where the model has them."""
     text: str = ""
 
-    def __add__(self, later: "Summary") -> "Summary":
+    def __add__(self, later: Summary) -> Summary:
         return Summary(
             self.frames + later.frames,
             self.moments + later.moments,
