@@ -94,8 +94,8 @@ def gather(
             seconds = [duration(data.recordings[row]) for row in rows] if len(rows) > 1 else [1]
             for name, matrix in scores.items():
                 lines[name].append(_mean(matrix[np.searchsorted(scored, rows)], np.array(seconds)))
-    heard = {name: np.array(own) for name, own in lines.items() if not np.isnan(own).all()}
-    return Outcome(members, heard)
+    found = {name: np.array(own) for name, own in lines.items()}
+    return Outcome(members, {name: own for name, own in found.items() if not np.isnan(own).all()})
 
 
 def _decided_together(protocol: Protocol, data: Examples, rows: Array) -> list[Array]:

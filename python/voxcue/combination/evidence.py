@@ -30,7 +30,7 @@ class Bounds(NamedTuple):
         counts = [
             np.unique(pairs[own], return_counts=True)[1] for own in (dev.is_target, ~dev.is_target)
         ]
-        targets, nontargets = (max(np.minimum(each, TRIALS_EACH).sum(), 1) for each in counts)
+        targets, nontargets = (max(int(n.clip(max=TRIALS_EACH).sum()), 1) for n in counts)
         return cls(-float(np.log1p(targets)), float(np.log1p(nontargets)))
 
     @classmethod

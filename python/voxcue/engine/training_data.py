@@ -10,7 +10,7 @@ from voxcue.audio.recording import Recording
 from voxcue.engine.jobs import Jobs
 from voxcue.engine.pipeline import Pipeline
 from voxcue.engine.shards import Shard
-from voxcue.extractor import Batch, Model, P, R
+from voxcue.extractor import Batch, Model
 
 PARTIAL_SUMS = 64
 """At most. It is fixed, so that a sum's rounding does not depend on the number of jobs."""
@@ -34,18 +34,18 @@ class StoredTrainingData:
     def model_of(self, stream: str) -> Model:
         return self.pipeline.model_of(stream)
 
-    def map(
+    def map[**P, R](
         self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
     ) -> Iterator[R]:
         return self._submit(_summed, [(function, [shard], args, kwargs) for shard in self.shards])
 
-    def sum(
+    def sum[**P, R](
         self, function: Callable[Concatenate[Batch, P], R], *args: P.args, **kwargs: P.kwargs
     ) -> R:
         groups = filter(None, (self.shards[n::PARTIAL_SUMS] for n in range(PARTIAL_SUMS)))
         return reduce(add, self._submit(_summed, [(function, own, args, kwargs) for own in groups]))
 
-    def run(self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
+    def run[**P, R](self, function: Callable[P, R], *args: P.args, **kwargs: P.kwargs) -> R:
         (result,) = self._submit(partial(function, *args, **kwargs), [()])
         return result
 

@@ -3,12 +3,9 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TypeVar
 
 from voxcue.arrays import Array
 from voxcue.errors import VoxcueError
-
-Rate = TypeVar("Rate", float, Array)
 
 
 @dataclass(frozen=True)
@@ -42,7 +39,7 @@ class Costs:
     def threshold(self) -> float:
         return -math.log(self.odds)
 
-    def of(self, misses: Rate, false_alarms: Rate) -> Rate:
+    def of[Rate: (float, Array)](self, misses: Rate, false_alarms: Rate) -> Rate:
         """The cost of these rates at the first prior, where deciding without listening costs 1."""
         return (self.odds * misses + false_alarms) / min(self.odds, 1)
 

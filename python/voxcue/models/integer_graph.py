@@ -51,11 +51,12 @@ class IntegerGraph(Graph):
 
     def project(self, source: Coded, layer: Convolution) -> str:
         """A convolution of one frame, to floats. A second term holds what the first rounds off."""
-        terms, zeros = [], (np.uint8(source.code.zero), np.int8(0))
+        terms, zero = [], np.uint8(source.code.zero)
         for is_last in (False, True):
             weights, steps, bias = _rounded(source, layer)
-            inputs = source.name, weights[..., 0].T, ONE, steps, *zeros, *[bias][:is_last]
-            terms.append(self.add("MatMulIntegerToFloat", *inputs, domain=CONTRIB))
+            inputs = source.name, weights[..., 0].T, ONE, steps, zero, np.int8(0)
+            offset = [bias] if is_last else []
+            terms.append(self.add("MatMulIntegerToFloat", *inputs, *offset, domain=CONTRIB))
             done = weights[..., 0] * steps[:, None] / source.code.step
             left_out = done @ np.broadcast_to(source.code.offset, len(done.T))
             layer = Convolution(layer.weights - done[..., None], layer.bias + left_out, {})

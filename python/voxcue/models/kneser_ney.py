@@ -111,7 +111,7 @@ def _adjusted_counts(events: Array, size: int) -> list[tuple[Array, Array]]:
 
 def _estimate_discount(counts: Array) -> float:
     """Ney's leave-one-out estimate, kept from the extremes that tiny samples give."""
-    once, twice = np.sum(counts == 1), np.sum(counts == 2)
+    once, twice = int(np.sum(counts == 1)), int(np.sum(counts == 2))
     return float(np.clip(once / max(once + 2 * twice, 1), 0.1, 0.95))
 
 

@@ -50,7 +50,7 @@ def best_paths(loops: Sequence[PhoneLoop], frames: Array, penalty: float) -> lis
         scores += likelihoods
         np.add(scores, leave, out=moved[1:])
         phones[time] = best = moved[-1].argmax(axis=1)
-        starts[time] = entered[-1][each, best]
+        starts[time] = entered[-1, each, best]
         moved[0] = moved[-1][each, best][:, None] - penalty
         if time % BLOCK == 0:  # keeps float32 exact enough for hours
             top = scores.max(axis=(0, 2), keepdims=True)

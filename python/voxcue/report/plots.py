@@ -112,7 +112,7 @@ def histograms(
     for place, (category, chosen) in enumerate(categories.items()):
         for side, style, label in ((is_target, "-", category), (~is_target, "--", None)):
             counts = np.histogram(scores[chosen & side], edges)[0]
-            shares = 100 * counts / max(counts.sum(), 1)
+            shares = 100 * counts / counts.sum().clip(min=1)
             axes.plot(centres, shares, style, color=f"C{place}", label=label)
     axes.set(xlabel="score", ylabel="% of the category's trials")
     axes.set_ylim(0, 1.3 * axes.get_ylim()[1])  # room for the legend

@@ -57,7 +57,7 @@ class Conditions(Extractor):
 
     def _read(self, batch: Batch | Tables, key: str) -> tuple[Array, float]:
         vector = np.asarray(batch[self.vectors][key], np.float32)
-        return self._sized(vector), max(np.sum(batch[self.vad][key]), 1) / FRAMES_PER_SECOND
+        return self._sized(vector), np.maximum(np.sum(batch[self.vad][key]), 1) / FRAMES_PER_SECOND
 
     def _sized(self, vectors: Array) -> Array:
         return (

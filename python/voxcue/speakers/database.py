@@ -145,7 +145,7 @@ def opened(path: Path, create: bool = False) -> Iterator[Database]:
     if create and not path.stat().st_size:
         path.chmod(0o600)
     try:
-        with closing(sqlite3.connect(path, PATIENCE, isolation_level=None)) as connection:
+        with closing(sqlite3.connect(path, timeout=PATIENCE, isolation_level=None)) as connection:
             connection.execute("PRAGMA secure_delete = ON")
             connection.execute("PRAGMA trusted_schema = OFF")
             yield Database(path, connection)

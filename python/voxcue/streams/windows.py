@@ -34,8 +34,8 @@ def cut_at_pauses(speech: Array) -> Iterator[slice]:
     busy = np.convolve(speech, np.hanning(2 * MARGIN + 1))[MARGIN:-MARGIN]
     cut = 0
     while len(spoken):
-        start = max(spoken[0] - MARGIN, cut)
-        cut = min(spoken[-1] + 1 + MARGIN, len(speech))
+        start = max(int(spoken[0]) - MARGIN, cut)
+        cut = min(int(spoken[-1]) + 1 + MARGIN, len(speech))
         if cut - start > LONGEST:
             even = (cut - start) // ceil((cut - start) / (LONGEST - LEEWAY))
             earliest = start + even - LEEWAY

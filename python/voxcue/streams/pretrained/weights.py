@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import torch
-from huggingface_hub import hf_hub_download, try_to_load_from_cache
+from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
 from voxcue.arrays import device
 from voxcue.errors import VoxcueError
@@ -13,6 +13,9 @@ REVISIONS = {
     "openai/whisper-small": "973afd24965f72e36ca33b3055d56a652f456b4d",
 }
 """A pack only names its model, so the name must go on meaning the same weights."""
+
+# Behind a mirror this is often set to decades, which overflows the system's wait for a socket.
+constants.HF_HUB_ETAG_TIMEOUT = min(constants.HF_HUB_ETAG_TIMEOUT, 24 * 3600)
 
 
 def model_file(model: str, name: str) -> Path:
