@@ -49,13 +49,15 @@ class StoredTrainingData:
         (result,) = self._submit(partial(function, *args, **kwargs), [()])
         return result
 
-    def _submit(self, function: Callable[..., R], calls: Sequence[Sequence[object]]) -> Iterator[R]:
+    def _submit[R](
+        self, function: Callable[..., R], calls: Sequence[Sequence[object]]
+    ) -> Iterator[R]:
         self.passes += 1
         accelerated = self.pipeline.settings.extractor(self.stream).accelerated
         return self.jobs.map(f"train_{self.stream}.{self.passes}", function, calls, accelerated)
 
 
-def _summed(
+def _summed[R](
     function: Callable[..., R],
     shards: Iterable[Shard],
     args: Sequence[object],
