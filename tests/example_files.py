@@ -11,7 +11,7 @@ from voxcue.kaldi.archives import write_table
 from voxcue.root import recipe_root
 from voxcue.text import espeak
 
-PEOPLE, TAKES = range(12), range(3)
+PEOPLE, TAKES = range(3, 15), range(3)
 SMALL = """include = "{root}/conf/folder.conf"
 synthetic = true
 systems = ["gmm"]

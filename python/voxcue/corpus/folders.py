@@ -76,7 +76,7 @@ def _tell_level(folder: Path, files: Sequence[Path], level: int) -> None:
         raise VoxcueError(f"{folder} has {depth} levels of subfolders: {level} is no speaker level")
     if not depth:
         return
-    speakers = sorted({file.parts[level - 1] for file in files if len(file.parts) > level})
+    speakers = sorted({one_word(f.parts[level - 1]) for f in files if len(f.parts) > level})
     layout = "/".join(["*"] * (level - 1) + ["SPEAKER"] + ["SESSION"] * (depth > level) + ["FILE"])
     others = "; --speaker-level, or speaker_level under [corpus], chooses another" * (depth > 1)
     message = "%s is read as %s, with %d speakers at level %d (%s)%s"

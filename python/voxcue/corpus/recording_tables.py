@@ -37,7 +37,7 @@ def read_recording_table(
     if not sources.get("path"):
         sources["path"] = _path_column(path, names, rows.values(), sources)
     if others := [f"{key}={sources[key]}" for key in KEYS if sources.get(key, key) != key]:
-        log.info("%s is read as with --columns '%s'", path, ", ".join(others))
+        log.info("%s is read as if with --columns '%s'", path, ", ".join(others))
     rows = {number: renamed(row, sources) for number, row in rows.items()}
     _take_channels_as_tracks(rows.values())
     _mention_other_genders(path, rows.values())
