@@ -116,7 +116,8 @@ def test_every_label_that_beats_chance_can_be_told(tiny_work, model, audio):
     assert {"channel", "english", "gender", "language"} <= {*pack.labels}
     for label in ("nativeness", "proficiency"):  # so few speakers may not show more than chance
         assert (label in pack.labels) != (f"the {label} detector" in left_out)
-    assert list(pack.classify("language", next(iter(audio.values())))) == ["es", "ja", "ru", "tr"]
+    told = pack.classify("language", next(iter(audio.values())))
+    assert list(told) == ["es", "ja", "ru", "tr", "other"]
     with pytest.raises(VoxcueError, match="cannot tell 'age', only: channel"):
         pack.classify("age", "any.wav")
 

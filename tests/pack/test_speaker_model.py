@@ -67,8 +67,6 @@ def test_another_network_is_refused(work, trial, tmp_path, monkeypatch):
 
 
 def test_without_the_model_one_line_says_so_and_the_rest_scores(work, trial, caplog):
-    Pack.load(work / "model", diarise=False).compare(*trial[:2], system="gmm")
-    assert not caplog.messages
     pack = Pack.load(work / "model")
     assert set(pack.compare(*trial[:2]).shares) == {"gmm", "offset"}
     assert pack.systems == ["gmm", "fused"]

@@ -79,7 +79,8 @@ def test_features_are_reused_and_the_pack_scores_as_the_recipe_did(recipe, mock_
     for key, place in read_scp(work / "data/train/feats.scp").items():
         ours, stored = read_value(place), read_value(theirs[key])
         assert ours.shape == stored.shape
-        assert (ours[:, 1:] == stored[:, 1:]).mean() > 0.7  # the rest was cut out as silence
+        is_same = np.abs(ours - stored) <= np.abs(ours).max() / 2**15  # as stored in 16 bits
+        assert is_same[:, 1:].mean() > 0.7  # the rest was cut out as silence
 
     # The pack gets the audio and any vectors, but no features or options.
     rows = [f"{r.id}\t{setup / r.source.split()[-1]}\n" for r in read_data("data/eval")]

@@ -45,7 +45,7 @@ def test_nemos_networks_hear_their_own_front_end(tmp_path, metadata, bands, leng
     oracle = pytest.importorskip("transformers.audio_utils")
     filters = oracle.mel_filter_bank(257, bands, 0, 8000, 16000, "slaney", "slaney")
     window = oracle.window_function(length, "hann", periodic=False, frame_length=512)
-    emphasised = SAMPLES - 0.97 * np.append(0, SAMPLES[:-1])
+    emphasised = SAMPLES - 0.97 * np.append([0], SAMPLES[:-1])
     logs = np.log(oracle.spectrogram(emphasised, window, 512, 160, power=2).T @ filters + 2**-24)
     frames = (logs - logs.mean(axis=0)) / logs.std(axis=0, ddof=1)
     network = SpeakerNetwork(write_network(tmp_path / "a.onnx", "nemo", bands=bands, **metadata))

@@ -9,6 +9,7 @@ import sys
 from collections.abc import Iterable, Mapping
 from importlib import import_module
 from importlib.util import find_spec
+from inspect import get_annotations
 from pathlib import Path
 
 from voxcue.engine.former_names import FORMER_NAMES
@@ -132,7 +133,7 @@ def find_part[T](base: type[T], name: str) -> type[T]:
         )
     if not (isinstance(kind, type) and issubclass(kind, base)):
         raise VoxcueError(f"that is no subclass of {base.__name__}")
-    if vars(kind).get("__annotations__") and "__dataclass_fields__" not in vars(kind):
+    if get_annotations(kind) and "__dataclass_fields__" not in vars(kind):
         raise VoxcueError(f"put @dataclass(frozen=True) before class {kind.__name__}")
     return kind
 

@@ -54,7 +54,7 @@ def _gaussian(vectors: Array, rank: int) -> dict[str, Array]:
     left = (standard.var(axis=0).sum() - variances.sum()) / max(size - len(variances), 1)
     return model | {
         "directions": directions,
-        "precisions": 1 / (np.append(variances, left) + SHRINKAGE),
+        "precisions": 1 / (np.append(variances, [left]) + SHRINKAGE),
     }
 
 

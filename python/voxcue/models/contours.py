@@ -30,7 +30,7 @@ def _fitter(length: int, order: int) -> Array:
 def reduce_regions(operation: np.ufunc, track: Array, starts: Array, ends: Array) -> Array:
     """The maximum, the sum or the like of each region. None may be empty."""
     edges = np.column_stack([starts, ends]).ravel()
-    return operation.reduceat(np.append(track, 0), edges)[::2]
+    return operation.reduceat(np.append(track, [0]), edges)[::2]
 
 
 def covered(starts: Array, ends: Array, frames: int) -> Array:

@@ -29,7 +29,7 @@ def fit_ridge(
     blocks = _rows_by_group(groups)
 
     def held_out_errors(penalty: float) -> Array:
-        kept = np.append(energies / (energies + penalty), 1 - 1e-6).astype(rows.dtype)
+        kept = np.append(energies / (energies + penalty), [1 - 1e-6]).astype(rows.dtype)
         errors = wanted - basis @ (kept[:-1, None] * projected)
         for block in blocks:
             own = directions[block]

@@ -91,4 +91,4 @@ class PhoneStrings(Extractor):
     def extract(self, batch: Batch, model: Bank) -> Extracted:
         for key, frames in model.project(batch[self.frames]).items():
             paths = best_paths(list(model.loops.values()), frames, model.penalty)
-            yield key, np.concatenate([np.append(path, END) for path in paths])
+            yield key, np.concatenate([np.append(path, [END]) for path in paths])
