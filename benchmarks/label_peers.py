@@ -39,7 +39,7 @@ def examples(workspace: Workspace, name: str, stream: str) -> tuple[Task, Exampl
 
 
 def logistic() -> Pipeline:
-    return make_pipeline(StandardScaler(), LogisticRegression(C=0.01, class_weight="balanced"))
+    return make_pipeline(StandardScaler(), LogisticRegression(alpha=100, class_weight="balanced"))
 
 
 def probe(data: Examples, train: Array, test: Array) -> Array:

@@ -32,7 +32,7 @@ def test_without_side_information_it_is_scikit_learns_regression():
     ours = Regression.train(
         CombinerOptions(systems, penalties=Penalties(weights=0.01)), dev
     ).weights[0]
-    theirs = LogisticRegression(C=100 / 6000, class_weight="balanced", tol=1e-10)
+    theirs = LogisticRegression(alpha=6000 / 100, class_weight="balanced", tol=1e-10)
     theirs.fit(np.column_stack([dev.scores[s] for s in systems]), dev.is_target)
     np.testing.assert_allclose(ours, [*theirs.coef_[0], *theirs.intercept_], atol=1e-4)
 

@@ -19,7 +19,7 @@ def test_two_classes_get_the_log_odds_of_balanced_logistic_regression():
     classes = (np.arange(4000) % 5 == 0).astype(int)
     scores = noisy_scores(classes, 2, [1, 2])
     margins = np.diff(scores)[..., 0]
-    oracle = LogisticRegression(C=1e6, class_weight="balanced", tol=1e-8).fit(margins, classes)
+    oracle = LogisticRegression(alpha=1e-6, class_weight="balanced", tol=1e-8).fit(margins, classes)
     found = log_odds(MulticlassCombiner(scores, classes), scores)
     np.testing.assert_allclose(found[:, 1], oracle.decision_function(margins), atol=0.01)
     np.testing.assert_allclose(found[:, 0], -found[:, 1])
