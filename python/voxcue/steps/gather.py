@@ -53,7 +53,7 @@ def run(args: Namespace) -> None:
     write_tsv(Path("skipped.tsv"), ("set", "id", "stream", "reason"), skipped)
     if skipped:
         count = len({row[:2] for row in skipped})
-        log.info("%d recordings gave some system nothing to go on: see skipped.tsv", count)
+        log.info("recordings that gave some system nothing to go on: %d, in skipped.tsv", count)
 
 
 def _left_out(workspace: Workspace) -> list[tuple[str, str]]:
