@@ -6,7 +6,7 @@ root=$(cd -- "$(dirname -- "${BASH_SOURCE[0]}")/.." && pwd)
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 cd "$scratch"
-unset PYTHONPATH PYTHONPYCACHEPREFIX VOXCUE_PYTHON
+unset PYTHONDONTWRITEBYTECODE PYTHONPATH PYTHONPYCACHEPREFIX VOXCUE_PYTHON
 
 python3 -m venv "an environment"
 programs="$scratch/an environment/bin"
@@ -16,6 +16,6 @@ programs="$scratch/an environment/bin"
 # With neither the checkout nor any Python of its own on PATH, only the wheel can serve.
 export PATH=/usr/bin:/bin
 "$programs/voxcue" run --help | grep -e --stop-stage >/dev/null
-"$programs/voxcue" run --conf conf/tiny.conf --systems gmm --stop-stage 1
+"$programs/voxcue" run --conf "$root/tests/faults/short.conf" --stop-stage 1
 [[ $(readlink work/steps) == *"an environment"* ]]
 test -s work/exp/streams/mfcc/train/value.scp

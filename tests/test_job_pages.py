@@ -19,7 +19,7 @@ LISTING = re.compile(r"^```(\w*)\n(.*?)^```$", re.M | re.S)
 RUN_ELSEWHERE = {  # the file that does, and its words for it
     "pip install .": (".ci/check_wheel.sh", "install --quiet --no-compile voxcue-*.whl"),
     "./run.sh": ("tests/conftest.py", "conf/tiny.conf"),  # the demo, on less speech
-    "tests/run.sh": (".ci/run", "with_slurm.sh tests/run.sh"),
+    "tests/run.sh": (".ci/checks.sh", "with_slurm.sh tests/run.sh"),
 }
 
 

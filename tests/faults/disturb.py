@@ -1,7 +1,7 @@
 """Disturb runs of the recipe, and check that each ends with the scores of an undisturbed one.
 
     . ./path.sh
-    python tests/faults/disturb.py DIR --kills 20 --full-disk 50 --nj 1 7 -- --conf conf/demo.conf
+    python tests/faults/disturb.py DIR --kills 20 --full-disk 50 --nj 2 7 -- --conf conf/demo.conf
 
 What follows `--` goes to run.sh. The runs and their logs are left in DIR.
 """
@@ -139,8 +139,8 @@ def main(words):
     parser.add_argument(
         "--full-disk", nargs="+", type=int, default=[], metavar="PERCENT", help="needs root"
     )
-    parser.add_argument("--nj", nargs="+", default=[], help="numbers of jobs to try beside 2")
-    parser.add_argument("--cmd", help="a runner to try beside the local one")
+    parser.add_argument("--nj", nargs="+", default=[], help="numbers of jobs to try beside 1")
+    parser.add_argument("--cmd", help="a runner to try beside the local one, with three jobs")
     parser.add_argument("--seed", type=int, default=0)
     split = words.index("--") if "--" in words else len(words)
     args = parser.parse_args(words[:split])
@@ -148,7 +148,7 @@ def main(words):
     args.folder.mkdir(parents=True, exist_ok=True)
 
     def new_run(name, *options):
-        defaults = ["--nj", "2", "--cmd", "run_local.sh"]
+        defaults = ["--nj", "1", "--cmd", "run_local.sh"]
         run = Run(args.folder.resolve() / name, [*defaults, *words[split + 1 :], *options])
         shutil.rmtree(run.work, ignore_errors=True)
         run.log.unlink(missing_ok=True)
@@ -167,7 +167,9 @@ def main(words):
     for percent in args.full_disk:
         fill_disk(new_run(f"full{percent}"), reference, percent / 100)
     variants = {f"nj{count}": ("--nj", count) for count in args.nj}
-    for name, options in (variants | ({"cmd": ("--cmd", args.cmd)} if args.cmd else {})).items():
+    if args.cmd:
+        variants["cmd"] = ("--cmd", args.cmd, "--nj", "3")
+    for name, options in variants.items():
         run = new_run(name, *options)
         run.finish()
         compare(" ".join(options), run, reference)
