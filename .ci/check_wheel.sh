@@ -16,6 +16,6 @@ programs="$scratch/an environment/bin"
 # With neither the checkout nor any Python of its own on PATH, only the wheel can serve.
 export PATH=/usr/bin:/bin
 "$programs/voxcue" run --help | grep -e --stop-stage >/dev/null
-"$programs/voxcue" run --conf "$root/tests/faults/short.conf" --stop-stage 1
+"$programs/voxcue" run --conf "$root/tests/faults/short.conf" --nj 1 --stop-stage 1
 [[ $(readlink work/steps) == *"an environment"* ]]
 test -s work/exp/streams/mfcc/train/value.scp

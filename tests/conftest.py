@@ -27,7 +27,7 @@ def tiny_work(tmp_path_factory):
     """A finished run of every system. VOXCUE_TEST_WORK names a folder that keeps it."""
     awkward = tmp_path_factory.mktemp("recipe") / "JOB é; $HOME"
     work = Path(os.environ.get("VOXCUE_TEST_WORK", awkward))
-    command = [recipe_root() / "run.sh", "--conf", "conf/tiny.conf", "--work", work]
+    command = [recipe_root() / "run.sh", "--conf", "conf/tiny.conf", "--nj", "1", "--work", work]
     done = subprocess.run(command, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-1000:] + done.stderr[-3000:]
     return work

@@ -28,7 +28,7 @@ def write_examples(folder):
     """`conf/folder.conf` stands before the recipe's own, and makes the runs small."""
     (folder / "conf").mkdir()
     (folder / "conf/folder.conf").write_text(SMALL.format(root=recipe_root()))
-    (folder / "run.sh").write_text(f'#!/bin/sh\nexec "{recipe_root()}/run.sh" "$@"\n')
+    (folder / "run.sh").write_text(f'#!/bin/sh\nexec "{recipe_root()}/run.sh" --nj 1 "$@"\n')
     (folder / "run.sh").chmod(0o755)
     (setup := folder / "kaldi/egs/sre16/v2").mkdir(parents=True)
     kaldi_mock_ups.sre16(setup)

@@ -18,7 +18,7 @@ stream.embedding.archive = "vectors.ark"
 
 
 def run(folder, *options):
-    command = [recipe_root() / "run.sh", "--conf", "own.conf", *options]
+    command = [recipe_root() / "run.sh", "--conf", "own.conf", "--nj", "1", *options]
     done = subprocess.run(command, cwd=folder, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
