@@ -59,10 +59,8 @@ def word_error_rate(sides: Sequence[Recording], references: Texts, hypotheses: T
     """In percent. A side without a hypothesis has all its words wrong."""
     said = [spoken_words(references[side.id]) for side in sides]
     heard = [spoken_words(hypotheses.get(side.id, "")) for side in sides]
-    errors, lengths = (
-        np.array([*map(Levenshtein.distance, said, heard, strict=True)]),
-        [*map(len, said)],
-    )
+    errors = np.array([*map(Levenshtein.distance, said, heard, strict=True)])
+    lengths = [*map(len, said)]
     # Spread over a side's words, its errors average to the rate.
     per_word = np.repeat(errors / lengths, lengths)
     return accuracy_interval(per_word, np.repeat([side.speaker for side in sides], lengths))

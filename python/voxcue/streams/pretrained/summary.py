@@ -43,6 +43,7 @@ class Summary:
 def pool(layers: Sequence[torch.Tensor], window: Window) -> Summary:
     """Sum each layer over the window's speech. Whisper and wav2vec 2.0 both step by 20 ms."""
     spoken = np.unique(np.minimum(np.flatnonzero(window.speech) // 2, len(layers[0]) - 1))
-    chosen = (layer[spoken.tolist()].float() for layer in layers)
+    rows = torch.from_numpy(spoken)
+    chosen = (layer[rows].float() for layer in layers)
     sums = [torch.stack([frames.sum(dim=0), frames.square().sum(dim=0)]) for frames in chosen]
     return Summary(len(spoken), to_numpy(torch.stack(sums, dim=1)).astype(np.float64))
