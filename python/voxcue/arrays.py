@@ -22,10 +22,16 @@ DeviceArray = Any  # a NumPy array or a PyTorch tensor
 
 Device = Literal["cpu", "cuda", "torch-cpu"]
 DEVICES = get_args(Device)
+EXACT = "VOXCUE_EXACT_MODEL"
 
 
 def device() -> str:
     return os.environ.get("VOXCUE_DEVICE", "cpu")
+
+
+def wants_exact() -> bool:
+    """Whether pretrained models must keep all 32 bits on a processor."""
+    return os.environ.get(EXACT, "0") not in ("", "0")
 
 
 def use_device(name: str) -> None:

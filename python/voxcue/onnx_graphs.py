@@ -1,4 +1,4 @@
-"""Writing ONNX nodes to take the place of a model's first ones."""
+"""Writing ONNX nodes, as a model of their own or in place of another's first ones."""
 
 from dataclasses import dataclass, field
 from typing import Any
@@ -30,6 +30,16 @@ class Graph:
         array = np.asarray(value, np.float32 if value.dtype.kind == "f" else None)
         tensor = numpy_helper.from_array(array, f"constant{len(self.constants)}")
         return self.constants.setdefault((array.dtype, array.shape, tensor.raw_data), tensor).name
+
+    def model(self, source: str, result: str) -> bytes:
+        """From one array of floats to another."""
+        first, last = (
+            [helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, None)]
+            for name in (source, result)
+        )
+        graph = helper.make_graph(self.nodes, "graph", first, last, [*self.constants.values()])
+        opsets = [helper.make_opsetid("", 17), helper.make_opsetid(CONTRIB, 1)]
+        return helper.make_model(graph, ir_version=9, opset_imports=opsets).SerializeToString()
 
     def spliced(self, model: onnx.ModelProto, own: str, replaced: str) -> onnx.ModelProto:
         """The model with `own` for its value `replaced`, less what only that was made from."""

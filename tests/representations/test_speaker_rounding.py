@@ -12,10 +12,11 @@ import pytest
 import soxr
 from networks import write_network
 
+from voxcue.arrays import EXACT
 from voxcue.onnx_graphs import Graph
 from voxcue.onnx_sessions import Rewrite, open_session
 from voxcue.representations.speaker_network import SpeakerNetwork
-from voxcue.representations.speaker_rounding import EXACT, default_network
+from voxcue.representations.speaker_rounding import default_network
 
 BLOCKS = (2, 1)
 

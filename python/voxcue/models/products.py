@@ -3,11 +3,16 @@
 from collections.abc import Callable
 from functools import cache, partial
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
 
 Product = Callable[[Tensor], Tensor]
+
+LARGEST_WEIGHT = 64
+"""AVX2 adds each two products of bytes in 16 bits, which larger weights would overflow."""
+TINY = 1e-20
 
 
 def product(weight: Tensor, bias: Tensor | None, rows: int) -> Product:
@@ -22,6 +27,28 @@ def product(weight: Tensor, bias: Tensor | None, rows: int) -> Product:
     laid_out = torch.ops.mkldnn._reorder_linear_weight(weight, rows)
     linear = torch.ops.mkldnn._linear_pointwise.default
     return lambda x: linear(x, laid_out, bias, "none", [], "")
+
+
+def integer_product(weight: Tensor, bias: Tensor | None, rows: int) -> Product:
+    """As `product` on a processor without 16-bit arithmetic, where bytes are twice as fast.
+
+    Each row of x and of W has a step of its own, so a row's result is the same in any company.
+    """
+    from voxcue.onnx_graphs import CONTRIB, Graph
+    from voxcue.onnx_sessions import session_of
+
+    steps = weight.abs().amax(dim=1).clamp(min=TINY) / LARGEST_WEIGHT
+    codes = (weight / steps[:, None]).round_().to(torch.int8).T.numpy()
+    graph, one, middle = Graph(), np.float32(1), np.uint8(128)
+    peak = graph.add(
+        "Max", graph.add("ReduceMax", graph.add("Abs", "x"), axes=[1]), np.float32(TINY)
+    )
+    step = graph.add("Div", peak, np.float32(127))
+    x = graph.add("QuantizeLinear", graph.add("Div", "x", step), one, middle)
+    y = graph.add("MatMulIntegerToFloat", x, codes, one, steps.numpy(), middle, domain=CONTRIB)
+    y = graph.add("Mul", y, step)
+    session = session_of(graph.model("x", y if bias is None else graph.add("Add", y, bias.numpy())))
+    return lambda x: torch.from_numpy(session.run(None, {"x": x.numpy()})[0])
 
 
 @cache

@@ -7,8 +7,8 @@ output. And each window in a step is at its own position, so that a finished one
 to the next.
 """
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from math import log
 
 import torch
@@ -34,13 +34,15 @@ class Weights:
     tensors: Mapping[str, Tensor]
     device: str
     dtype: torch.dtype
+    product: Callable[[Tensor, Tensor | None, int], Product]
+    """For the layers' matrices."""
     prefix: str = "model"
 
     def __getitem__(self, name: str) -> Tensor:
         return self.tensors[f"{self.prefix}.{name}"].to(self.device, self.dtype)
 
     def under(self, name: str) -> Weights:
-        return Weights(self.tensors, self.device, self.dtype, f"{self.prefix}.{name}")
+        return replace(self, prefix=f"{self.prefix}.{name}")
 
     def layers(self) -> list[Weights]:
         own = [name for name in self.tensors if name.startswith(self.prefix)]
@@ -82,15 +84,15 @@ class Layer:
         query, query_bias = weights.pair("self_attn.q_proj")
         value, value_bias = weights.pair("self_attn.v_proj")
         self.attention_norm = weights.norm("self_attn_layer_norm")
-        self.to_heads = product(
+        self.to_heads = weights.product(
             torch.cat([query * SCALE, weights["self_attn.k_proj.weight"], value]),
             torch.cat([query_bias * SCALE, torch.zeros_like(query_bias), value_bias]),
             rows,
         )
-        self.from_heads = product(*weights.pair("self_attn.out_proj"), rows)
+        self.from_heads = weights.product(*weights.pair("self_attn.out_proj"), rows)
         self.final_norm = weights.norm("final_layer_norm")
-        self.widen = product(*weights.pair("fc1"), rows)
-        self.narrow = product(*weights.pair("fc2"), rows)
+        self.widen = weights.product(*weights.pair("fc1"), rows)
+        self.narrow = weights.product(*weights.pair("fc2"), rows)
 
     def heads(self, x: Tensor) -> Tensor:
         """Rows x (scaled query, key, value) x heads x size."""
@@ -158,12 +160,12 @@ class DecoderLayer(Layer):
         super().__init__(weights, rows)
         self.audio_norm = weights.norm("encoder_attn_layer_norm")
         weights = weights.under("encoder_attn")
-        self.to_query = product(*weights.pair("q_proj"), rows)
+        self.to_query = weights.product(*weights.pair("q_proj"), rows)
         values, self.value_bias = weights.pair("v_proj")
         by_head = (-1, HEAD_SIZE, len(values))
         self.to_keys = weights["k_proj.weight"].view(by_head) * SCALE
         self.to_values = values.view(by_head).mT.contiguous()
-        self.from_audio = product(*weights.pair("out_proj"), rows)
+        self.from_audio = weights.product(*weights.pair("out_proj"), rows)
 
     def __call__(self, x: Tensor, contexts: Sequence[Context]) -> Tensor:
         heads = self.heads(x).float()[..., None, :]  # PyTorch's attention is slow in 16 bits
@@ -186,7 +188,7 @@ class TextDecoder:
         self.positions = weights["embed_positions.weight"]
         self.layers = [DecoderLayer(own, ROWS) for own in weights.layers()]
         self.norm = weights.norm("layer_norm")
-        self.to_logits = product(self.embeddings, None, ROWS)
+        self.to_logits = weights.product(self.embeddings, None, ROWS)
 
     def step(self, contexts: Sequence[Context], tokens: Sequence[int]) -> Tensor:
         """Give each of up to `ROWS` contexts a token, for the logits of its next."""

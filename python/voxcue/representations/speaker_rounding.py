@@ -4,18 +4,16 @@ Other models run as they are, since only real speech can show what rounding does
 """
 
 import logging
-import os
 from functools import partial
 from pathlib import Path
 
 import numpy as np
 
-from voxcue.arrays import Array
+from voxcue.arrays import Array, wants_exact
 from voxcue.models.babble import babble
 from voxcue.representations.speaker_network import SIGNATURE, SpeakerNetwork
 
 FRAMEWORK = "3d-speaker"
-EXACT = "VOXCUE_EXACT_MODEL"
 VOICES = (100, 0.001, 8000), (220, 0.003, 4000), (140, 0.1, 8000), (280, 0.01, 8000)
 """Pitch, noise and band, for the ranges of the network's values."""
 OTHER_VOICE = 170, 0.02, 8000
@@ -29,7 +27,7 @@ log = logging.getLogger(__name__)
 def default_network(path: Path) -> SpeakerNetwork:
     from voxcue.onnx_sessions import Rewrite, open_session
 
-    if os.environ.get(EXACT, "0") not in ("", "0"):
+    if wants_exact():
         return SpeakerNetwork(path, FRAMEWORK)
     rewrite = Rewrite("bytes 2", partial(_rounded_if_sound, path))
     return SpeakerNetwork(path, FRAMEWORK, open_session(path, rewrite))

@@ -5,7 +5,7 @@ from pathlib import Path
 import torch
 from huggingface_hub import constants, hf_hub_download, try_to_load_from_cache
 
-from voxcue.arrays import device
+from voxcue.arrays import device, wants_exact
 from voxcue.errors import VoxcueError
 
 REVISIONS = {
@@ -43,4 +43,4 @@ def placement() -> tuple[str, torch.dtype]:
     if device() == "cuda":
         return "cuda", torch.float16
     has_bfloat16 = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return "cpu", torch.bfloat16 if has_bfloat16 else torch.float32
+    return "cpu", torch.bfloat16 if has_bfloat16 and not wants_exact() else torch.float32

@@ -11,8 +11,9 @@ import numpy as np
 import torch
 from safetensors.torch import load_file
 
-from voxcue.arrays import Array, to_numpy
+from voxcue.arrays import Array, to_numpy, wants_exact
 from voxcue.models.filter_banks import NemoBank
+from voxcue.models.products import integer_product, product
 from voxcue.models.whisper import ROWS, AudioEncoder, Context, Places, TextDecoder, Weights
 from voxcue.streams.pretrained.summary import Summary, pool
 from voxcue.streams.pretrained.vocabulary import Vocabulary
@@ -134,7 +135,9 @@ class WhisperModel:
 
     def _weights(self, half: str) -> Weights:
         tensors = load_file(model_file(self.name, "model.safetensors"))
-        return Weights(tensors, *placement()).under(half)
+        device, dtype = placement()
+        in_bytes = dtype == torch.float32 and not wants_exact()
+        return Weights(tensors, device, dtype, integer_product if in_bytes else product).under(half)
 
 
 def _log_softmax(logits: Array) -> Array:
