@@ -24,7 +24,10 @@ ROUNDS = {10: 3, 50: 1}
 """By the files' seconds."""
 PROGRAMS = {
     "compare": ["-m", "voxcue", "compare"],
-    "Pack.compare": ["-c", "import sys, voxcue; print(voxcue.Pack.load().compare(*sys.argv[1:]))"],
+    "Pack.compare": [
+        "-c",
+        "import sys, voxcue; print(voxcue.Pack.load().compare(*sys.argv[1:], jobs=2))",
+    ],
 }
 
 Command = list[str | Path]

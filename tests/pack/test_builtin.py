@@ -41,6 +41,11 @@ def test_compare_says_that_synthetic_voices_are_unfamiliar(small_pack, capsys):
     assert "Both recordings are unfamiliar" in capsys.readouterr().out
 
 
+def test_two_jobs_give_the_same_comparison(small_pack):
+    pack, clips = Pack.load(), small_pack[1][:2]
+    assert pack.compare(*clips, jobs=2).shares == pack.compare(*clips).shares
+
+
 def test_it_tells_gender_without_the_model(speech):
     log_odds = Pack.load().classify("gender", (speech, 8000))
     assert log_odds["m"] > log_odds["f"]

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from made_up import trained_and_extracted
 
+from voxcue.arrays import EXACT
 from voxcue.audio.recording import Recording
 from voxcue.engine.pipeline import InputBatch
 from voxcue.errors import VoxcueError
@@ -19,7 +20,6 @@ torch = pytest.importorskip("torch")
 transformers = pytest.importorskip("transformers")
 tokenizers = pytest.importorskip("tokenizers")
 
-CAPABILITIES = torch.cpu.get_capabilities
 WORDS = ["7", "~", *(consonant + vowel for consonant in "bdfgkl" for vowel in "aeiou")]
 END, START, ENGLISH, FRENCH, TRANSCRIBE, NO_SPEECH, NO_TIMES = range(len(WORDS), len(WORDS) + 7)
 NOISE = np.random.default_rng(0).normal(0, 0.1, 16000 * 40).astype("f")
@@ -28,7 +28,7 @@ CLIP = NOISE[:32000] * np.linspace(0, 1, 32000, dtype="f")
 
 @pytest.fixture(autouse=True)
 def full_precision(monkeypatch, all_is_speech):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
+    monkeypatch.setenv(EXACT, "1")
 
 
 @pytest.fixture(scope="module")
@@ -99,9 +99,13 @@ def test_whisper_agrees_with_hugging_faces(whisper):
     assert len(set(tokens[4:])) > 2
 
 
-def test_a_recording_is_heard_alike_in_any_batch(whisper, monkeypatch):
-    monkeypatch.setattr(torch.cpu, "get_capabilities", CAPABILITIES)
+@pytest.mark.parametrize("capabilities", [dict, torch.cpu.get_capabilities], ids=["bytes", "own"])
+def test_a_recording_is_heard_alike_in_any_batch(whisper, capabilities, monkeypatch):
+    exact = extracted(whisper[0], a=CLIP)["a"]["layers"]
+    monkeypatch.delenv(EXACT)
+    monkeypatch.setattr(torch.cpu, "get_capabilities", capabilities)
     alone = extracted(whisper[0], a=CLIP)["a"]
+    assert 0 < np.linalg.norm(alone["layers"] - exact) < 0.05 * np.linalg.norm(exact)
     others = {f"b{index}": NOISE[index * 999 :][:8000] for index in range(15)}
     together = extracted(whisper[0], **others, long=NOISE, a=CLIP)
     assert list(together) == [*others, "long", "a"]

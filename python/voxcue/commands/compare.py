@@ -11,6 +11,8 @@ from voxcue.commands.options import add_pack_arguments, add_talker_option, open_
 from voxcue.errors import examples
 from voxcue.pack.inputs import as_recording
 from voxcue.pack.skipped import mention
+from voxcue.pack.workers import can_fork
+from voxcue.threads import usable_cores
 from voxcue.verification.sides import Side
 
 MOST_TURNS = 8
@@ -33,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(args: Namespace) -> None:
     first, second = map(as_recording, args.files, args.tracks, strict=True)
     pack = open_pack(args)
-    result = pack.compare(first, second, args.system)
+    result = pack.compare(first, second, args.system, usable_cores() if can_fork() else 1)
     mention(result.skipped)
     if args.json:
         print(json.dumps(asdict(result), indent=2))

@@ -88,7 +88,7 @@ class FrontEnd:
             starts, jobs = range(0, len(recordings), VECTORS_AT_ONCE), 1
             batches = [list(recordings[n : n + VECTORS_AT_ONCE]) for n in starts]
         with progress(len(recordings), "recordings") as advance:
-            for features, batch in zip(self._extracted(batches, jobs), batches, strict=True):
+            for features, batch in zip(self.extract_each(batches, jobs), batches, strict=True):
                 advance(len(batch))
                 yield features
 
@@ -106,7 +106,7 @@ class FrontEnd:
                 rest.talkers |= features.talkers
             yield spool, rest
 
-    def _extracted(self, batches: Sequence[Sequence[Recording]], jobs: int) -> Iterator[Features]:
+    def extract_each(self, batches: Sequence[Sequence[Recording]], jobs: int) -> Iterator[Features]:
         if min(jobs, len(batches)) <= 1:
             yield from map(self.extract, batches)
             return

@@ -109,11 +109,22 @@ class Pack:
         return Speaker(system, features, recordings)
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
-        return self._comparison(speaker, audio, both_ways=False)
+        recording = as_recording(audio)
+        if self.reads_embeddings:
+            refuse_namesakes([*speaker.recordings, recording])
+        test = self._front_end([speaker.system]).extract([recording])
+        return self._comparison(speaker, test, both_ways=False)
 
-    def compare(self, first: Audio, second: Audio, system: str = DEFAULT) -> Comparison:
+    def compare(
+        self, first: Audio, second: Audio, system: str = DEFAULT, jobs: int = 1
+    ) -> Comparison:
         """The mean of both ways round, which differ only if a system is not `symmetric`."""
-        return self._comparison(self.enrol(first, system=system), second, both_ways=True)
+        enrolled, recording = as_recordings([first], self.reads_embeddings), as_recording(second)
+        if self.reads_embeddings:
+            refuse_namesakes([*enrolled, recording])
+        features, test = self._front_end([system]).extract_each([enrolled, [recording]], jobs)
+        mention_voices(features.talkers)
+        return self._comparison(Speaker(system, features, enrolled), test, both_ways=True)
 
     def score_matrix(
         self,
@@ -225,11 +236,8 @@ class Pack:
     def reads_embeddings(self) -> bool:
         return any(table.get("archive") for table in self.settings.stream.values())
 
-    def _comparison(self, speaker: Speaker, audio: Audio, both_ways: bool) -> Comparison:
-        name, recording = speaker.system, as_recording(audio)
-        if self.reads_embeddings:
-            refuse_namesakes([*speaker.recordings, recording])
-        test = self._front_end([name]).extract([recording])
+    def _comparison(self, speaker: Speaker, test: Features, both_ways: bool) -> Comparison:
+        name = speaker.system
         pairing = Pairing(speaker.features, [r.id for r in speaker.recordings], test)
         plan, both = pairing.plan(both_ways), pairing.features
         raw, categories = self._scores([name], plan, both.sides, both.read)

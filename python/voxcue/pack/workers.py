@@ -18,7 +18,7 @@ def can_fork() -> bool:
 
 def in_workers[T, R](function: Callable[[T], R], items: Sequence[T], jobs: int) -> Iterator[R]:
     """In order. A fork starts at once, and needs no `__main__` guard in the caller's script."""
-    import multiprocessing  # here, since a comparison starts quicker without it
+    import multiprocessing  # here, since one job starts quicker without it
     from concurrent.futures import ProcessPoolExecutor
 
     context = multiprocessing.get_context("fork" if can_fork() else "spawn")
