@@ -1,7 +1,7 @@
 #!/usr/bin/env bash
 # The peer for vectors alone: Kaldi's LDA and PLDA, in the order of its VoxCeleb x-vector recipe.
 #
-# Usage: benchmarks/kaldi_plda.sh SETUP OUT
+# Usage: benchmarks/kaldi_plda.sh SETUP OUT [LDA_DIMENSIONS]
 #
 # SETUP is what synthetic_vectors.py writes. The scores of its trials go to OUT/scores.
 set -euo pipefail
@@ -17,7 +17,7 @@ projected() {
 }
 
 ivector-mean $train mean.vec
-ivector-compute-lda --dim=200 --total-covariance-factor=0 "$(centred $train)" \
+ivector-compute-lda --dim="${3:-200}" --total-covariance-factor=0 "$(centred $train)" \
   ark:setup/data/train/utt2spk lda.mat
 ivector-compute-plda ark:setup/data/train/spk2utt "$(projected $train)" plda
 ivector-plda-scoring --normalize-length=true plda "$(projected $test)" "$(projected $test)" \

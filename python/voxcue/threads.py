@@ -9,6 +9,7 @@ import re
 import sys
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from functools import lru_cache
 from pathlib import Path
 from threading import RLock
@@ -20,6 +21,9 @@ BLAS = ("OPENBLAS_NUM_THREADS", "MKL_NUM_THREADS")
 TOKENIZERS = "RAYON_NUM_THREADS"
 QUOTA = Path("/sys/fs/cgroup/cpu.max")
 MOST_THREADS = 8
+
+batch_cores = ContextVar("batch_cores", default=1)
+"""Those that the batch in hand may use: more than one where there is no other batch to share."""
 
 _blas_owner = RLock()
 """A BLAS's count is the whole process's. A second thread would put back the first one's limit."""
@@ -42,11 +46,14 @@ def thread_variables(jobs: int) -> dict[str, str]:
     return {name: str(min(count, share)) for name, count in wanted.items()}
 
 
-def in_threads[T, R](function: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """In order, on `$nj` threads: for work inside NumPy or Arrow that is too brief for jobs."""
+def in_threads[T, R](function: Callable[[T], R], items: Iterable[T], count: int = 0) -> Iterator[R]:
+    """In order, on `count` or `$nj` threads: for work in a library that is too brief for jobs."""
+    if (count := min(count or _number("nj"), usable_cores(), MOST_THREADS)) < 2:
+        yield from map(function, items)
+        return
     from concurrent.futures import ThreadPoolExecutor
 
-    with ThreadPoolExecutor(min(_number("nj") or 1, usable_cores(), MOST_THREADS)) as pool:
+    with ThreadPoolExecutor(count) as pool:
         yield from pool.map(function, items)
 
 

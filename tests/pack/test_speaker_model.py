@@ -60,6 +60,14 @@ def test_another_export_gives_the_recipes_score(work, trial, tmp_path, monkeypat
     assert "embedding" in comparison.shares
 
 
+def test_a_lone_long_recording_gets_the_same_vector_on_two_cores(work, speech, monkeypatch):
+    monkeypatch.setenv(OWN_COPY, str(work.parent / "my copy.onnx"))
+    pack, audio = Pack.load(work / "model"), (np.tile(speech, 20), 8000)
+    alone = pack.embed(audio)
+    assert np.isfinite(alone).all()
+    np.testing.assert_array_equal(pack.embed(audio, jobs=2), alone)
+
+
 def test_another_network_is_refused(work, trial, tmp_path, monkeypatch):
     monkeypatch.setenv(OWN_COPY, str(write_network(tmp_path / "x.onnx", seed=1)))
     with pytest.raises(VoxcueError, match=r"x\.onnx is another network"):

@@ -15,6 +15,7 @@ from voxcue.pack.diariser import Diariser
 from voxcue.pack.skipped import Skipped
 from voxcue.pack.workers import can_fork, in_workers
 from voxcue.progress import progress
+from voxcue.threads import batch_cores
 from voxcue.verification.sides import Describer, Side
 from voxcue.verification.talkers import Talker, recording_of
 
@@ -108,7 +109,10 @@ class FrontEnd:
 
     def extract_each(self, batches: Sequence[Sequence[Recording]], jobs: int) -> Iterator[Features]:
         if min(jobs, len(batches)) <= 1:
-            yield from map(self.extract, batches)
+            for batch in batches:
+                with batch_cores.set(max(jobs, 1)):
+                    features = self.extract(batch)
+                yield features
             return
         front_end = self if can_fork() else self._unloaded()
         yield from in_workers(front_end.extract, batches, min(jobs, len(batches)))

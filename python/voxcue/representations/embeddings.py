@@ -19,6 +19,7 @@ from voxcue.representations.speaker_model import DEFAULT, fetch_model, is_publis
 from voxcue.representations.speaker_network import SpeakerNetwork
 from voxcue.representations.speaker_rounding import default_network
 from voxcue.streams.windows import Window, speech_windows
+from voxcue.threads import batch_cores, in_threads
 
 FBANK = {"num-mel-bins": 80, "dither": 0}
 COPY = "model.onnx"
@@ -129,7 +130,8 @@ class Embedding(Extractor):
         if not isinstance(model, SpeakerNetwork):
             return ArchiveEmbedding(self.archive, self.vad).extract(batch, model)
         windows = speech_windows(batch, self.vad, self.kept, model.filter_bank.rate)
-        return _averaged((window, model.embed(window.samples)) for window in windows)
+        heard = in_threads(lambda own: (own, model.embed(own.samples)), windows, batch_cores.get())
+        return _averaged(heard)
 
 
 @dataclass(frozen=True)
