@@ -7,12 +7,10 @@ from dataclasses import asdict
 from pathlib import Path
 
 from voxcue.combination.fusion import DEFAULT
-from voxcue.commands.options import add_pack_arguments, add_talker_option, open_pack
+from voxcue.commands.options import add_pack_arguments, add_talker_option, job_count, open_pack
 from voxcue.errors import examples
 from voxcue.pack.inputs import as_recording
 from voxcue.pack.skipped import mention
-from voxcue.pack.workers import can_fork
-from voxcue.threads import usable_cores
 from voxcue.verification.sides import Side
 
 MOST_TURNS = 8
@@ -30,12 +28,13 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--tracks", nargs=2, metavar="TRACK", default=["", ""], help="A, B or numbers from 1"
     )
     parser.add_argument("--json", action="store_true")
+    parser.set_defaults(nj=None)
 
 
 def run(args: Namespace) -> None:
     first, second = map(as_recording, args.files, args.tracks, strict=True)
     pack = open_pack(args)
-    result = pack.compare(first, second, args.system, usable_cores() if can_fork() else 1)
+    result = pack.compare(first, second, args.system, job_count(args))
     mention(result.skipped)
     if args.json:
         print(json.dumps(asdict(result), indent=2))

@@ -109,9 +109,7 @@ class Pack:
         return Speaker(system, features, recordings)
 
     def score(self, speaker: Speaker, audio: Audio) -> Comparison:
-        recording = as_recording(audio)
-        if self.reads_embeddings:
-            refuse_namesakes([*speaker.recordings, recording])
+        recording = self._test_against(speaker.recordings, audio)
         test = self._front_end([speaker.system]).extract([recording])
         return self._comparison(speaker, test, both_ways=False)
 
@@ -119,9 +117,8 @@ class Pack:
         self, first: Audio, second: Audio, system: str = DEFAULT, jobs: int = 1
     ) -> Comparison:
         """The mean of both ways round, which differ only if a system is not `symmetric`."""
-        enrolled, recording = as_recordings([first], self.reads_embeddings), as_recording(second)
-        if self.reads_embeddings:
-            refuse_namesakes([*enrolled, recording])
+        enrolled = as_recordings([first], self.reads_embeddings)
+        recording = self._test_against(enrolled, second)
         features, test = self._front_end([system]).extract_each([enrolled, [recording]], jobs)
         mention_voices(features.talkers)
         return self._comparison(Speaker(system, features, enrolled), test, both_ways=True)
@@ -235,6 +232,12 @@ class Pack:
     @property
     def reads_embeddings(self) -> bool:
         return any(table.get("archive") for table in self.settings.stream.values())
+
+    def _test_against(self, enrolled: Sequence[Recording], audio: Audio) -> Recording:
+        recording = as_recording(audio)
+        if self.reads_embeddings:
+            refuse_namesakes([*enrolled, recording])
+        return recording
 
     def _comparison(self, speaker: Speaker, test: Features, both_ways: bool) -> Comparison:
         name = speaker.system
